@@ -1,0 +1,1 @@
+"""The thin ends that MkDocs, other generators and the command line call."""

@@ -1,0 +1,1 @@
+"""Renders Markdown templates with numbers, tables, figures, listings, claims and panels."""

@@ -1,0 +1,42 @@
+"""What a page function is given, and what it gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from site_builder.engine.lab import Lab
+
+
+@dataclass(frozen=True)
+class Site:
+    """What the host knows, in terms that belong to no host."""
+
+    docs_dir: Path
+    convert: Callable[[str], str]  # Markdown to HTML, through the site's own extensions
+    link: Callable[[str, str], str]  # the URL of the second page from the first, both as paths in docs_dir
+    source_url: str | None = None  # the repository's address for the project root, with a closing slash
+
+
+@dataclass(frozen=True)
+class Html:
+    """Finished HTML, which Markdown never reads. A block stands alone; the rest flows in a sentence."""
+
+    html: str
+    block: bool = True
+    text: str = ""  # what stands for it in a title
+
+
+@dataclass(frozen=True)
+class Page:
+    """One rendering of one page. Page functions take it first, and add what they publish."""
+
+    path: str  # in docs_dir, with forward slashes
+    lab: Lab
+    site: Site
+    files: dict[str, bytes | Path] = field(default_factory=dict)  # by path in the built site
+    numbers: dict[str, str] = field(default_factory=dict)  # as shown, by a label that outlasts edits
+    notices: list[str] = field(default_factory=list)  # lines for the build's log
