@@ -1,0 +1,24 @@
+"""Short, stable hashes of data and of files."""
+
+import hashlib
+import json
+import os
+
+LENGTH = 24  # hex digits: 96 bits
+
+Signature = tuple[int, int, int, int, int]
+
+
+def digest(data: object) -> str:
+    """The hash of bytes, or of anything that JSON can hold."""
+    content = data if isinstance(data, bytes) else json.dumps(data, sort_keys=True).encode()
+    return hashlib.sha256(content).hexdigest()[:LENGTH]
+
+
+def signature(path: str | os.PathLike[str]) -> Signature | None:
+    """What a save changes, even one that keeps the size and the mtime. The ctime comes last."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
