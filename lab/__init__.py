@@ -1,0 +1,1 @@
+"""How small can a model for one class be? The experiments behind this site."""

@@ -1,0 +1,29 @@
+"""Names for the two kinds of array in the lab, and the softmax."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Labels = NDArray[np.integer[Any]]
+
+
+def softmax(z: Floats, axis: int = -1) -> Floats:
+    """Probabilities from logits whose classes lie along `axis`."""
+    p: Floats = z - np.maximum.reduce(z, axis, keepdims=True)
+    np.exp(p, p)
+    p /= np.add.reduce(p, axis, keepdims=True)
+    return p
+
+
+def log_softmax(z: Floats, axis: int = -1) -> Floats:
+    """The logarithm of `softmax`, finite even where that rounds to zero."""
+    z = z - z.max(axis, keepdims=True)
+    z -= np.log(np.exp(z).sum(axis, keepdims=True))
+    return z
+
+
+def one_hot(labels: Labels, classes: int) -> Floats:
+    """(n,) labels as (n, classes) rows of zeros with a single one."""
+    return np.eye(classes, dtype=np.float32)[labels]

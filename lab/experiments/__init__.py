@@ -1,0 +1,1 @@
+"""One module of experiments for each page of the site."""

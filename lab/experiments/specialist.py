@@ -1,0 +1,92 @@
+"""Specialist heads: students that keep the bird and merge the other classes."""
+
+import numpy as np
+
+from lab.arrays import Floats, one_hot
+from lab.metrics import evaluate
+from lab.model import MLP
+from lab.teacher import Teacher, student, teacher
+from lab.train import CE, KD, FixedSource, train
+from lab.world import N_CLASSES, TARGET, World, data
+from site_builder import experiment
+
+HEADS = ["generalist", "binary labels", "binary", "siblings", "supers"]
+WIDTHS = [2, 4, 8, 16, 32]
+SEEDS = [0, 1, 2]
+
+
+def groups(world: World) -> dict[str, Floats]:
+    """For each head, a (classes, K) matrix with a 1 where a class joins a group."""
+    family = [TARGET, *world.siblings(TARGET)]
+    return {
+        "binary": grouping(apart=[TARGET], rest=[0] * N_CLASSES),
+        "siblings": grouping(apart=family, rest=[0] * N_CLASSES),
+        "supers": grouping(apart=family, rest=[world.superclass(c) for c in range(N_CLASSES)]),
+    }
+
+
+def grouping(apart: list[int], rest: list[int]) -> Floats:
+    """A column for each class in `apart`. The others share a column where `rest[c]` is equal."""
+    keys = [apart.index(c) if c in apart else len(apart) + key for c, key in enumerate(rest)]
+    distinct, columns = np.unique(keys, return_inverse=True)
+    return one_hot(columns, len(distinct))
+
+
+def spec_distill(
+    m: MLP,
+    t: Teacher,
+    Gm: Floats,
+    seed: int,
+    X: Floats | None = None,
+    steps: int | None = None,
+    lr: float = 3e-3,
+) -> MLP:
+    """Trains the K-output student `m` to match teacher `t`, summed into the groups `Gm`."""
+    source = t.ask(X)  # the whole transfer set, unless given X
+    loss = KD(T=1, group=Gm)
+    return train(m, source, loss, seed, steps, lr)
+
+
+def spec_eval(m: MLP) -> dict[str, float]:
+    """The bird's AP and the parameter count. Accuracy over all classes no longer exists."""
+    return evaluate(m, data(), full_space=False)
+
+
+def distill(
+    m: MLP,
+    t: Teacher,
+    seed: int,
+    X: Floats | None = None,
+    steps: int | None = None,
+    lr: float = 3e-3,
+    T: float = 1,
+) -> MLP:
+    """Trains student `m` to match teacher `t` on every class, at temperature T."""
+    return train(m, t.ask(X), KD(T), seed, steps, lr)
+
+
+def train_arm(width: int, head: str, seed: int, steps: int | None = None) -> MLP:
+    """A trained student for one of the arms in HEADS."""
+    if head == "generalist":
+        return distill(student(width, N_CLASSES, seed), teacher(), seed, steps=steps)
+    if head == "binary labels":
+        d = data()
+        source = FixedSource(d.X, np.where(d.y == TARGET, 0, 1))
+        return train(student(width, 2, seed), source, CE(), seed, steps)
+    Gm = groups(World())[head]
+    return spec_distill(student(width, Gm.shape[1], seed), teacher(), Gm, seed, steps=steps)
+
+
+@experiment(
+    title="How small can a one-class specialist be?",
+    grid={"width": WIDTHS, "head": HEADS, "seed": SEEDS},
+)
+def specialist_size(width: int, head: str, seed: int) -> dict[str, float]:
+    """Every arm at every width, on the full budget."""
+    return spec_eval(train_arm(width, head, seed))
+
+
+@experiment(title="The lottery of tiny students", grid={"width": [2], "seed": range(16)})
+def seed_lottery(width: int, seed: int) -> dict[str, float]:
+    """The narrowest binary student, from many starting points."""
+    return spec_eval(train_arm(width, "binary", seed))

@@ -1,0 +1,105 @@
+"""What a model learns from, the losses, and the lab's one training loop."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+
+from lab.arrays import Floats, Labels, log_softmax, one_hot, softmax
+from lab.model import MLP, Backprop, with_ones
+from lab.optimiser import AdamW
+
+BATCH = 128
+STUDENT_STEPS = 3_000
+
+
+@dataclass(frozen=True)
+class FixedSource:
+    """Inputs with their answers, which are computed once, before training."""
+
+    X: Floats  # (n, inputs)
+    answers: Labels | Floats  # labels, (n,), or a teacher's logits, (n, classes)
+
+
+class Loss(Protocol):
+    """A loss between a batch's logits z and its target probabilities q, both (K, N)."""
+
+    def targets(self, source: FixedSource, K: int) -> Floats:
+        """The target probabilities of all the source's inputs, (n, K)."""
+
+    def value(self, z: Floats, q: Floats) -> float:
+        """The mean loss of the batch."""
+
+    def gradient(self, z: Floats, q: Floats) -> Floats:
+        """∂value/∂z, (K, N)."""
+
+
+class CE:
+    """Cross-entropy against labels."""
+
+    def targets(self, source: FixedSource, K: int) -> Floats:
+        return one_hot(np.asarray(source.answers), K)
+
+    def value(self, z: Floats, q: Floats) -> float:
+        return float(-(q * log_softmax(z, axis=0)).sum(axis=0).mean())
+
+    def gradient(self, z: Floats, q: Floats) -> Floats:
+        """(p − q) / N"""
+        p = softmax(z, axis=0)
+        p -= q
+        p /= z.shape[1]
+        return p
+
+
+class KD:
+    """Distillation: T² · KL(q ‖ softmax(z / T)), where q comes from the teacher."""
+
+    def __init__(self, T: float, group: Floats | None = None) -> None:
+        self.T, self.G = T, group
+
+    def targets(self, source: FixedSource, K: int) -> Floats:
+        return self._teacher_probs(np.asarray(source.answers))
+
+    def _teacher_probs(self, logits: Floats) -> Floats:
+        """Softens first, then sums into groups: (n, classes) to (n, K)."""
+        p = softmax(logits / self.T)
+        return p if self.G is None else p @ self.G
+
+    def value(self, z: Floats, q: Floats) -> float:
+        log_q = np.log(np.where(q > 0, q, 1))
+        return float(self.T**2 * (q * (log_q - log_softmax(z / self.T, axis=0))).sum(axis=0).mean())
+
+    def gradient(self, z: Floats, q: Floats) -> Floats:
+        """T · (p − q) / N"""
+        p = softmax(z if self.T == 1 else z / self.T, axis=0)
+        p -= q
+        p *= self.T / z.shape[1]
+        return p
+
+
+def batches(X: Floats, Q: Floats, seed: int) -> Iterator[tuple[Floats, Floats]]:
+    """Batches without end, in a new order each epoch. Examples go in as rows and come out as columns."""
+    rng = np.random.default_rng(seed)
+    while True:
+        order = rng.permutation(len(X))
+        x, q = X.take(order, axis=0).T, Q.take(order, axis=0).T
+        for start in range(0, len(X), BATCH):
+            yield x[:, start : start + BATCH], q[:, start : start + BATCH]
+
+
+def train(
+    m: MLP, source: FixedSource, loss: Loss, seed: int, steps: int | None = None, lr: float = 3e-3
+) -> MLP:
+    """Trains `m` in place, while the learning rate falls along a cosine from `lr` to zero."""
+    steps = STUDENT_STEPS if steps is None else steps
+    stream = batches(with_ones(source.X), loss.targets(source, m.sizes[-1]), seed)
+    passes = {n: Backprop(m, n) for n in (BATCH, len(source.X) % BATCH)}  # an epoch ends on a short batch
+    optimiser = AdamW(m)
+    for t in range(steps):
+        x, q = next(stream)
+        net = passes[x.shape[1]]
+        grad = net.backward(loss.gradient(net.forward(x), q))
+        optimiser.step(grad, lr * (1 + math.cos(math.pi * t / steps)) / 2)
+    return m
