@@ -1,0 +1,89 @@
+"""Shows what runs: a bar on a terminal, and plain lines anywhere else."""
+
+from __future__ import annotations
+
+import os
+import sys
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rich.progress import Progress, TaskID
+
+    from site_builder.engine.lab import Lab
+
+TICK = 0.2  # seconds between looks at the work
+LINE_INTERVAL = 10.0
+
+
+def report_of(errors: list[str]) -> str:
+    return "\n\n".join([f"Live Lab found {len(errors)} error{'s' * (len(errors) > 1)}:", *errors])
+
+
+class Console:
+    def __init__(self, say: Callable[[str], object], *, progress: bool = True) -> None:
+        self._say, self._shows_progress = say, progress
+        self._has_terminal = progress and sys.stderr.isatty() and not os.environ.get("CI")
+        self._bar: Progress | None = None
+        self._tasks: dict[str, TaskID] = {}
+        self._said: dict[str, int] = {}
+        self._next_line = 0.0
+
+    def report(self, line: str) -> None:
+        """Safe to call from any thread, also while the bar is drawn."""
+        if bar := self._bar:
+            bar.console.print(line, markup=False, highlight=False, emoji=False)
+        else:
+            self._say(line)
+
+    def wait(self, lab: Lab, tick: Callable[[], object] = lambda: None) -> None:
+        """Returns when all work has ended. `tick` is called now and then, and may start more."""
+        self._next_line = time.monotonic() + LINE_INTERVAL / 5
+        try:
+            while not lab.wait(TICK):
+                tick()
+                if self._has_terminal:
+                    self._draw(lab)
+                elif self._shows_progress and time.monotonic() > self._next_line:
+                    self._write(lab)
+        finally:
+            if self._bar:
+                self._bar.stop()
+            self._bar, self._tasks = None, {}
+        if self._said:
+            self._write(lab)
+
+    def _write(self, lab: Lab) -> None:
+        self._next_line = time.monotonic() + LINE_INTERVAL
+        for work in lab.progress():
+            if work.done < work.total or self._said.get(work.name, work.done) != work.done:
+                self._say(f"{work.name}: {work.done:,} of {work.total:,} done")
+                self._said[work.name] = work.done
+
+    def _draw(self, lab: Lab) -> None:
+        bar = self._bar = self._bar or _start_bar()
+        for work in lab.progress():
+            if work.name not in self._tasks:
+                self._tasks[work.name] = bar.add_task(work.name)
+            bar.update(
+                self._tasks[work.name], completed=work.done, total=work.total, visible=work.done < work.total
+            )
+        bar.refresh()
+
+
+def _start_bar() -> Progress:
+    from rich import console, progress
+
+    bar = progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeElapsedColumn(),
+        console=console.Console(stderr=True),
+        auto_refresh=False,
+        transient=True,
+        redirect_stdout=False,
+    )
+    bar.start()
+    return bar

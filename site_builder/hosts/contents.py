@@ -1,0 +1,117 @@
+"""All the pages of a site, rendered against one lab so that their missing trials run together."""
+
+from __future__ import annotations
+
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+from site_builder.engine.lab import Lab
+from site_builder.hosts.console import Console
+from site_builder.hosts.notebooks.reading import Notebook
+from site_builder.hosts.notebooks.rendering import RenderedNotebook, render_notebook
+from site_builder.pages.page import Site
+from site_builder.pages.render import Rendered, Renderer
+from site_builder.sources.digests import Signature, signature
+
+Source = str | Notebook  # a Markdown page is its text, as saved
+
+IDLE_SHARE = 4  # while trials run, rendering rests this many times as long as it works
+
+
+@dataclass(frozen=True)
+class Entry:
+    source: Source
+    rendered: Rendered | RenderedNotebook
+    settled: int  # the lab's count when rendering began
+    included: dict[Path, Signature | None]
+
+    def outdated(self) -> bool:
+        return any(signature(path) != before for path, before in self.included.items())
+
+
+class Contents:
+    def __init__(self, site: Site, open_lab: Callable[[], Lab], *, convert_notebooks: bool = True) -> None:
+        self.site, self.lab = site, open_lab()
+        self.entries: dict[str, Entry] = {}
+        self._open_lab, self._convert_notebooks = open_lab, convert_notebooks
+        self._renderer = Renderer(site)
+        self._rest_until, self._has_read = 0.0, False
+
+    @property
+    def pages(self) -> dict[str, Rendered]:
+        return {path: e.rendered for path, e in self.entries.items() if isinstance(e.rendered, Rendered)}
+
+    @property
+    def pending(self) -> list[str]:
+        return [path for path, entry in self.entries.items() if entry.rendered.pending]
+
+    @property
+    def errors(self) -> list[str]:
+        """A faulty file that several pages include is reported once."""
+        return list(dict.fromkeys(error for e in self.entries.values() for error in e.rendered.errors))
+
+    def move_to(self, site: Site) -> None:
+        """Forgets all renderings, but keeps the lab and the trials that it runs."""
+        self.site, self._renderer, self.entries = site, Renderer(site), {}
+
+    def read(self, sources: Mapping[str, Source]) -> None:
+        """Takes these as the site's pages. Renders those that are new, changed or faulty."""
+        if self._has_read and self.outdated():
+            self._renew_lab()
+        known, self.entries, self._has_read = self.entries, {}, True
+        for path, source in sources.items():
+            old = known.get(path)
+            if old and old.source == source and not (old.rendered.errors or old.outdated()):
+                self.entries[path] = old
+            else:
+                self.render(path, source)
+        self.catch_up()
+
+    def render(self, path: str, source: Source) -> None:
+        settled = self.lab.settled
+        rendered: Rendered | RenderedNotebook
+        if isinstance(source, Notebook):
+            rendered = render_notebook(source, self.lab, self.site, convert=self._convert_notebooks)
+        else:
+            rendered = self._renderer.render(path, source, self.lab)
+        self.entries[path] = Entry(
+            source, rendered, settled, {file: signature(file) for file in rendered.included}
+        )
+
+    def outdated(self) -> bool:
+        """Whether the lab on disk is no longer the one that the pages show."""
+        return self.lab.outdated() or (self.lab.torn and self.lab.wait(0))
+
+    def behind(self) -> list[str]:
+        """The pages that wait for results, of which some may have landed since."""
+        return [path for path in self.pending if self.entries[path].settled != self.lab.settled]
+
+    def catch_up(self) -> bool:
+        for path in (paths := self.behind()):
+            self.render(path, self.entries[path].source)
+        return bool(paths)
+
+    def complete(self, console: Console) -> None:
+        """Waits for all results. A page may ask for more once it has the first, so it renders on the way."""
+        self._settle(console)
+        if self.lab.torn:
+            console.report("A file was saved while trials ran. Checking the results once more.")
+            sources = {path: entry.source for path, entry in self.entries.items()}
+            self._renew_lab()
+            self.read(sources)
+            self._settle(console)
+
+    def _settle(self, console: Console) -> None:
+        console.wait(self.lab, self._catch_up_gently)
+        while self.catch_up():
+            console.wait(self.lab, self._catch_up_gently)
+
+    def _catch_up_gently(self) -> None:
+        if (start := time.monotonic()) > self._rest_until and self.catch_up():
+            self._rest_until = time.monotonic() + IDLE_SHARE * (time.monotonic() - start)
+
+    def _renew_lab(self) -> None:
+        self.lab.close()
+        self.lab, self.entries, self._has_read = self._open_lab(), {}, False

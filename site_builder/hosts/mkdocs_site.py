@@ -1,0 +1,101 @@
+"""Puts MkDocs' configuration and files in the terms of the core."""
+
+from __future__ import annotations
+
+import os
+import re
+from pathlib import Path
+
+import markdown
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.utils import get_relative_url
+from mkdocs.utils.meta import YAML_RE, get_data
+
+from site_builder.errors import LabError
+from site_builder.hosts.contents import Source
+from site_builder.hosts.notebooks import files as notebook_files
+from site_builder.hosts.project import Project
+from site_builder.pages.page import Site
+
+
+def project_of(config: MkDocsConfig, options: object) -> Project:
+    return Project.of(
+        Path(config.config_file_path).parent,
+        options,
+        docs_dir=config.docs_dir,
+        site_dir=config.site_dir,
+        repo_url=config.repo_url,
+        edit_uri=config.edit_uri,
+    )
+
+
+class Layout:
+    """How a site converts Markdown and where its files go. While two are equal, pages render alike."""
+
+    def __init__(self, config: MkDocsConfig, files: Files) -> None:
+        self.urls = {
+            file.src_uri: file.url for file in files.documentation_pages(inclusion=InclusionLevel.all)
+        }
+        # A listing that holds a snippet's marker must show it, not the snippet.
+        self._extensions = [name for name in config.markdown_extensions if name != "pymdownx.snippets"]
+        self._options = config.mdx_configs or {}
+        self._markdown: markdown.Markdown | None = None
+
+    def site(self, project: Project) -> Site:
+        return Site(project.docs_dir, self._convert, self._link, project.source_url, project.options.colors)
+
+    def same_as(self, other: Layout) -> bool:
+        return self.urls == other.urls and self._described() == other._described()
+
+    def _described(self) -> str:
+        """Extensions and their options hold objects, which each reading of mkdocs.yml makes anew."""
+        return re.sub(r" at 0x\w+", "", repr((self._extensions, self._options)))
+
+    def _convert(self, text: str) -> str:
+        self._markdown = self._markdown or markdown.Markdown(
+            extensions=self._extensions, extension_configs=self._options
+        )
+        return self._markdown.reset().convert(text)
+
+    def _link(self, page: str, target: str) -> str:
+        return get_relative_url(self.urls.get(target, target), self.urls.get(page, page))
+
+
+def read_sources(
+    project: Project, config: MkDocsConfig, files: Files, *, drafts: bool = False
+) -> tuple[dict[str, Source], list[str]]:
+    """The pages that are ours, and an error for each that cannot be read."""
+    sources: dict[str, Source] = {}
+    errors = []
+    shown = InclusionLevel.is_in_serve if drafts else InclusionLevel.is_included
+    for file in files.documentation_pages(inclusion=shown):
+        if project.options.selects(file.src_uri):
+            try:
+                sources[file.src_uri] = notebook_files.read(file, config) or _text(file)
+            except LabError as error:
+                errors.append(str(error))
+                file.content_string = f"    {error}"  # MkDocs would stop at it, and so would its server
+    return sources, errors
+
+
+def with_body(text: str, body: str) -> str:
+    """The file as if it held this body, which another plugin made. Lines keep their numbers."""
+    saved = get_data(text)[0]
+    return text if saved == body else text[: len(text) - len(saved)] + body
+
+
+def _text(file: File) -> str:
+    try:
+        text = file.content_string
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise LabError(f"{file.src_uri}:{line}: This page is not UTF-8. Save it as UTF-8.") from None
+    except OSError as error:
+        if file.generated_by or not os.path.exists(file.abs_src_path or ""):
+            return ""  # its plugin supplies the text later
+        raise LabError(f"{file.src_uri}:1: This page cannot be read: {error.strerror}.") from None
+    if YAML_RE.match(text):
+        return text
+    body = get_data(text)[0]  # MkDocs also takes leading `Key: value` lines for metadata
+    return "\n" * (text.count("\n") - body.count("\n")) + body

@@ -1,0 +1,1 @@
+"""Notebooks as pages: run by our engine, and turned into HTML by mkdocs-jupyter."""

@@ -1,0 +1,46 @@
+"""Fits mkdocs-jupyter's HTML into a site: shared styles, no CDN, typeset maths, a table of contents."""
+
+import re
+from html import unescape
+from typing import Any
+
+from markdown.extensions.toc import nest_toc_tokens, unique
+
+BODY = '<div class="jupyter-wrapper">'
+STYLE = re.compile(r"<style[^>]*>(.*?)</style>", re.DOTALL)
+SCRIPT = re.compile(r"<script.*?</script>", re.DOTALL)
+FROM_A_CDN = re.compile(r'mathjax|mermaid|src=""', re.IGNORECASE)
+FORMULA = re.compile(r'<code class="ll-latex( ll-block)?">([^<]*)</code>')
+HEADING = re.compile(r'<h([1-6]) id="([^"]*)">(.*?)<a class="anchor-link" href="[^"]*">', re.DOTALL)
+
+
+def split(html: str) -> tuple[str, str]:
+    """The styles, which are the same for all notebooks, and the rest."""
+    head, _, body = html.partition(BODY)
+    body, *_ = body.rpartition("<style>") if body.rstrip().endswith("</style>") else [body]  # a second copy
+    scripts = [script for script in SCRIPT.findall(head) if not FROM_A_CDN.search(script)]
+    return "\n".join(STYLE.findall(head)), "".join([*scripts, BODY, body])
+
+
+def typeset(html: str) -> str:
+    if not FORMULA.search(html):
+        return html
+    from site_builder.pages.maths import mathml
+
+    return FORMULA.sub(lambda found: mathml(unescape(found[2]), bool(found[1])), html)
+
+
+def outline(html: str, depth: int) -> tuple[str, list[Any]]:
+    """Gives repeated headings ids of their own, and lists all headings as Python-Markdown does."""
+    headings: list[dict[str, Any]] = []
+    taken: set[str] = set()
+
+    def visit(found: re.Match[str]) -> str:
+        level, anchor = int(found[1]), unique(found[2], taken)
+        if level <= depth:
+            headings.append({"level": level, "id": anchor, "name": re.sub("<[^>]*>", "", found[3])})
+        return (
+            found[0].replace(f'id="{found[2]}"', f'id="{anchor}"').replace(f'"#{found[2]}"', f'"#{anchor}"')
+        )
+
+    return HEADING.sub(visit, html), nest_toc_tokens(headings)

@@ -1,0 +1,217 @@
+"""The MkDocs plugin: renders the whole site first, then hands MkDocs each page as it asks."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
+from mkdocs.structure.files import Files
+from mkdocs.structure.pages import Page
+
+from site_builder.engine.lab import Lab
+from site_builder.errors import LabError
+from site_builder.hosts import last_site, preview
+from site_builder.hosts.console import Console, report_of
+from site_builder.hosts.contents import Contents
+from site_builder.hosts.finishing import fill_notebook_page, finish_page
+from site_builder.hosts.mkdocs_site import Layout, project_of, read_sources, with_body
+from site_builder.hosts.notebooks import files as notebook_files
+from site_builder.hosts.notebooks.rendering import RenderedNotebook
+from site_builder.hosts.options import Options
+from site_builder.hosts.project import Project
+from site_builder.hosts.publishing import publish
+from site_builder.pages import assets, figures
+from site_builder.pages.render import Rendered
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+    from mkdocs.livereload import LiveReloadServer
+
+log = logging.getLogger("mkdocs.plugins.live_lab")
+
+
+class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
+    """One instance lasts through all the builds of `mkdocs serve`, and keeps their lab."""
+
+    def __init__(self) -> None:
+        self._serving = self._dirty = False
+        self._console = Console(log.info)
+        self._contents: Contents | None = None
+        self._rendered_for: tuple[Project, Layout] | None = None
+        self._shelved: Path | None = None
+        self._preview = preview.Preview(lambda: self._contents)
+
+    def load_config(self, options: dict[str, Any], config_file_path: str | None = None) -> Any:
+        self._options = options
+        try:
+            Options.parse(options)
+        except LabError as error:
+            raise click.ClickException(f"{Path(config_file_path or 'mkdocs.yml').name}: {error}") from None
+        return super().load_config({}, config_file_path)
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        # With --no-livereload nothing would ever replace a placeholder, so that waits as a build does.
+        context = click.get_current_context(silent=True)
+        reloads = context is None or context.params.get("livereload", True)
+        self._serving, self._dirty = command == "serve" and reloads, dirty
+
+    def on_config(self, config: MkDocsConfig) -> None:
+        try:
+            self._project = project_of(config, self._options)
+        except LabError as error:
+            raise PluginError(f"{Path(config.config_file_path).name}: {error}") from None
+        config.extra_css[:0] = assets.STYLES  # first, so that the site's own styles win
+        config.extra_javascript += [*assets.SCRIPTS, *(preview.FILES if self._serving else ())]
+
+    @event_priority(-100)
+    def on_pre_build(self, *, config: MkDocsConfig) -> None:
+        if not (self._serving or self._dirty):
+            self._shelved = Path(config.site_dir)
+            last_site.shelve(self._shelved)
+
+    @event_priority(-10)  # after mkdocs-jupyter has claimed its notebooks
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        notebook_files.adopt(files, config, self._project.options)
+
+    @event_priority(-100)  # by now, other plugins have added and dropped their pages
+    def on_nav(self, nav: object, /, *, config: MkDocsConfig, files: Files) -> None:
+        contents = self._contents_for(Layout(config, files))
+        sources, self._unreadable = read_sources(self._project, config, files, drafts=self._serving)
+        contents.read(sources)
+        self._complete()
+        self._pages = contents.pages
+        for path, entry in contents.entries.items():
+            if (
+                entry.rendered.changed or self._project.options.maths
+            ):  # --dirty looks only at the page's mtime
+                files.src_uris[path].is_modified = lambda: True  # type: ignore[method-assign]
+
+    @event_priority(-50)  # after mkdocs-jupyter, whose `render` would run the notebook again
+    def on_pre_page(self, page: Page, /, *, config: MkDocsConfig, files: Files) -> None:
+        if isinstance(notebook := self._rendered(page), RenderedNotebook):
+            page.render = lambda *_: fill_notebook_page(page, notebook)  # type: ignore[method-assign]
+            page.file._content = ""  # it is no Markdown, so no plugin should read it as such
+
+    @event_priority(50)  # before other template engines, after plugins that paste files in
+    def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
+        assert self._contents
+        path = page.file.src_uri
+        entry = self._contents.entries.get(path)
+        if not (entry and isinstance(entry.source, str)):
+            return markdown
+        if (text := with_body(entry.source, markdown)) != entry.source:
+            self._contents.render(path, text)
+            self._complete()
+            self._pages = self._contents.pages
+        rendered = self._pages[path]
+        if rendered.title is not None:
+            page.meta["title"] = rendered.title
+        return rendered.markdown if rendered.changed else markdown
+
+    @event_priority(100)  # so that other plugins see no token
+    def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
+        rendered = self._rendered(page)
+        if isinstance(rendered, Rendered) and rendered.changed:
+            html = finish_page(page, html, rendered, self._pages)
+        if isinstance(rendered, Rendered) and self._project.options.maths:
+            from site_builder.pages.maths import typeset
+
+            html = typeset(html)
+        return (
+            self._preview.mark(page.file.src_uri, html)
+            if self._serving and rendered and rendered.changed
+            else html
+        )
+
+    @event_priority(100)
+    def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        assert self._contents
+        if errors := [*self._unreadable, *self._contents.errors]:
+            report = report_of(errors)
+            if not self._serving:
+                raise PluginError(report)
+            log.log(logging.INFO if config.strict else logging.ERROR, report)  # --strict would end the server
+        last_site.discard(Path(config.site_dir))
+
+    @event_priority(50)
+    def _hide_figures_from_search(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        self._content = page.content
+        if page.content and (rendered := self._rendered(page)) and rendered.changed:
+            page.content = figures.searchable(page.content)
+        self._searched = page.content
+
+    @event_priority(-50)
+    def _show_figures(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        if self._searched != self._content:
+            page.content = self._content
+
+    @event_priority(-110)  # Material's blog converts each post's Markdown again, for its excerpt
+    def _finish_excerpts(self, context: Any, /, **_: Any) -> None:
+        for post in context.get("posts", ()):
+            if (
+                isinstance(post, Page)
+                and isinstance(rendered := self._rendered(post), Rendered)
+                and rendered.changed
+            ):
+                post.content = finish_page(post, post.content or "", rendered, self._pages)
+
+    on_page_context = CombinedEvent(_hide_figures_from_search, _show_figures, _finish_excerpts)
+
+    @event_priority(100)
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        assert self._contents
+        pages = [entry.rendered.page for entry in self._contents.entries.values()]
+        publish(Path(config.site_dir), assets.files() | (preview.FILES if self._serving else {}), pages)
+        if not self._serving:
+            for notice in dict.fromkeys(notice for page in pages for notice in page.notices):
+                log.info(notice)
+            self._close()
+
+    def on_serve(
+        self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[[], None]
+    ) -> LiveReloadServer:
+        self._serving = True  # `serve --clean` passes its first build off as a real one
+        self._preview.attach(server)
+        return server
+
+    def on_build_error(self, *, error: Exception) -> None:
+        if not self._serving:
+            self.on_shutdown()
+
+    def on_shutdown(self) -> None:
+        self._preview.stop()
+        self._close()
+        if self._shelved:
+            last_site.restore(self._shelved)
+
+    def _contents_for(self, layout: Layout) -> Contents:
+        project, before = self._project, self._rendered_for
+        if self._contents and before and before[0].settings == project.settings:
+            if before[0] != project or not before[1].same_as(layout):
+                self._contents.move_to(layout.site(project))
+        else:
+            self._close()
+            self._contents = Contents(
+                layout.site(project), lambda: Lab(project.settings, report=self._console.report)
+            )
+        self._rendered_for = project, layout
+        return self._contents
+
+    def _complete(self) -> None:
+        if self._contents and not self._serving:
+            self._contents.complete(self._console)
+
+    def _rendered(self, page: Page) -> Rendered | RenderedNotebook | None:
+        entry = self._contents and self._contents.entries.get(page.file.src_uri)
+        return entry.rendered if entry else None
+
+    def _close(self) -> None:
+        if self._contents:
+            self._contents.lab.close()
+        self._contents = None

@@ -1,0 +1,11 @@
+site_name: My lab
+theme:
+  name: material
+  font: false
+plugins:
+  - search
+  - live-lab
+markdown_extensions:
+  - admonition
+  - pymdownx.highlight
+  - pymdownx.superfences
