@@ -1,0 +1,52 @@
+// The one script on every page. It loads the others when a page needs them.
+// Classic scripts, not modules, so that a site also works from file://.
+(() => {
+  if (window.liveLab) return;
+
+  const folder = new URL(".", document.currentScript.src);
+  const loading = new Map();
+
+  /** The address of a file under assets/live-lab/, named with or without that prefix. */
+  const url = (path) => new URL(path.replace(/^assets\/live-lab\//, ""), folder).href;
+
+  /** Runs a script once. After a failure, the next call tries again. */
+  function load(path) {
+    const src = url(path);
+    if (!loading.has(src)) {
+      loading.set(src, new Promise((resolve, reject) => {
+        const onerror = () => {
+          loading.delete(src);
+          reject(new Error(`Could not load ${src}`));
+        };
+        document.head.append(Object.assign(document.createElement("script"), { src, onload: resolve, onerror }));
+      }));
+    }
+    return loading.get(src);
+  }
+
+  /** Draws {data, layout, lines} in the site's look, and keeps it fitted to the element and the palette. */
+  async function draw(element, spec) {
+    await Promise.all([load("plotly.min.js"), load("theme.js"), load("plots.js")]);
+    return window.liveLab.plots.show(element, spec);
+  }
+
+  /** Plotly reads some HTML in every label. */
+  const text = (words) => String(words).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
+
+  window.liveLab = { url, load, draw, text };
+
+  const waiting = new Map([["live-table", "tables.js"], ["live-figure", "figures.js"], ["live-panel", "panel.js"]]);
+
+  function loadWhatIsNeeded() {
+    for (const [tag, script] of waiting) {
+      if (document.getElementsByTagName(tag).length) {
+        waiting.delete(tag);
+        load(script).catch(() => document.documentElement.classList.add(`ll-without-${tag}`));
+      }
+    }
+  }
+
+  // Instant navigation swaps the content without loading a page.
+  new MutationObserver(loadWhatIsNeeded).observe(document.documentElement, { childList: true, subtree: true });
+  loadWhatIsNeeded();
+})();

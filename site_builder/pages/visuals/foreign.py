@@ -1,0 +1,132 @@
+"""A Plotly figure that the author made: fitted to the site, and read back as rows."""
+
+import base64
+import html
+import re
+from array import array
+from collections.abc import Iterator, Mapping
+from itertools import count, islice
+from typing import Any
+
+from site_builder.engine.results import Row
+from site_builder.pages.visuals.colors import style
+from site_builder.pages.visuals.traces import Spec
+
+TAG = re.compile(r"</?(?:a|b|br|em|i|s|span|strong|sub|sup|u)\b[^<>]*>", re.IGNORECASE)
+TYPECODES = {
+    "i1": "b",
+    "u1": "B",
+    "u1c": "B",
+    "i2": "h",
+    "u2": "H",
+    "i4": "i",
+    "u4": "I",
+    "f4": "f",
+    "f8": "d",
+}
+FIELDS = (
+    "x",
+    "y",
+    "z",
+    "r",
+    "theta",
+    "a",
+    "b",
+    "c",
+    "lat",
+    "lon",
+    "locations",
+    "labels",
+    "values",
+    "open",
+    "high",
+    "low",
+    "close",
+)
+
+
+def fitted(spec: Spec, pinned: Mapping[Any, str]) -> tuple[Spec, str]:
+    """The figure without Plotly's default look, and its title, which the page can wrap and Plotly cannot."""
+    layout = dict(spec.get("layout", {}))
+    if _is_default(layout.get("template", {})):
+        del layout["template"]
+    heading = layout.get("title")
+    title = _text(heading)
+    if TAG.search(title) or (isinstance(heading, dict) and "subtitle" in heading):
+        title = ""
+    else:
+        layout.pop("title", None)
+    for size in ("width", "height"):
+        layout.pop(size, None)
+    pins = {str(name): color for name, color in pinned.items()}
+    data = [_painted(trace, pins) for trace in spec.get("data", [])]
+    return {"data": data, "layout": layout, "frames": spec.get("frames", [])}, html.unescape(title)
+
+
+def _is_default(template: Spec) -> bool:
+    return bool(template.get("layout", {}).get("plot_bgcolor") == "#E5ECF6")
+
+
+def _painted(trace: Spec, pins: Mapping[str, str]) -> Spec:
+    marker, line = trace.get("marker", {}), trace.get("line", {})
+    if trace.get("name") not in pins or "color" in marker or "color" in line:
+        return trace
+    color = {"color": style(pins[trace["name"]]).color}
+    return trace | {"marker": marker | color, "line": line | color}
+
+
+def description(spec: Spec) -> str:
+    traces, layout = spec["data"], spec["layout"]
+    kinds = " and ".join(dict.fromkeys(trace.get("type", "scatter") for trace in traces)) or "empty"
+    axes = [title for letter in "yx" if (title := _axis_title(layout, letter))]
+    names = list(dict.fromkeys(_plain(trace["name"]) for trace in traces if trace.get("name")))
+    of = f" of {' against '.join(axes)}" if axes else ""
+    return f"{kinds.capitalize()} plot{of}{': ' if names else ''}{', '.join(names[:12])}."
+
+
+def rows(spec: Spec, most: int) -> tuple[list[Row], dict[str, str]]:
+    """The first points of the traces, and the labels of their columns."""
+    several = len(spec["data"]) > 1
+    every = (
+        ({"series": _plain(trace.get("name") or n)} if several else {}) | row
+        for n, trace in enumerate(spec["data"], 1)
+        for row in _points(trace)
+    )
+    labels = {letter: _axis_title(spec["layout"], letter) or letter for letter in "xy"}
+    subplots = "xaxis2" in spec["layout"] or "yaxis2" in spec["layout"]
+    return list(islice(every, most)), {"series": "Series"} | ({} if subplots else labels)
+
+
+def _points(trace: Spec) -> Iterator[Row]:
+    fields = {name: values for name in FIELDS if (values := _values(trace.get(name)))}
+    if isinstance(fields.get("z", [None])[0], list | tuple):
+        for y, line in zip(fields.get("y") or count(), fields["z"], strict=False):
+            cells = zip(fields.get("x") or count(), line, strict=False)
+            yield from ({"x": x, "y": y, "z": z} for x, z in cells)
+    else:
+        yield from (dict(zip(fields, point, strict=True)) for point in zip(*fields.values(), strict=False))
+
+
+def _values(field: Any) -> list[Any]:
+    """A list, also from the base64 in which Plotly writes numpy's arrays."""
+    if isinstance(field, list | tuple):
+        return [_values(item) if isinstance(item, dict) else item for item in field]
+    if not isinstance(field, dict) or field.get("dtype") not in TYPECODES:
+        return []
+    flat = array(TYPECODES[field["dtype"]], base64.b64decode(field["bdata"])).tolist()
+    shape = [int(size) for size in re.findall(r"\d+", str(field.get("shape", "")))]
+    for size in reversed(shape[1:]):
+        flat = [flat[i : i + size] for i in range(0, len(flat), size or 1)]  # type: ignore[misc]
+    return flat
+
+
+def _axis_title(layout: Spec, letter: str) -> str:
+    return _plain(_text(layout.get(f"{letter}axis", {}).get("title")))
+
+
+def _text(title: Any) -> str:
+    return str((title.get("text") if isinstance(title, dict) else title) or "")
+
+
+def _plain(label: Any) -> str:
+    return html.unescape(TAG.sub("", str(label).replace("<br>", " ")))
