@@ -19,9 +19,9 @@ def softmax(z: Floats, axis: int = -1) -> Floats:
 
 def log_softmax(z: Floats, axis: int = -1) -> Floats:
     """The logarithm of `softmax`, finite even where that rounds to zero."""
-    z = z - z.max(axis, keepdims=True)
-    z -= np.log(np.exp(z).sum(axis, keepdims=True))
-    return z
+    log_p: Floats = z - z.max(axis, keepdims=True)
+    log_p -= np.log(np.exp(log_p).sum(axis, keepdims=True))
+    return log_p
 
 
 def one_hot(labels: Labels, classes: int) -> Floats:

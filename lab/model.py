@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from lab.arrays import Floats
 
@@ -27,11 +29,18 @@ class MLP:
     def layers(self) -> list[Floats]:
         return self.split(self.params)
 
-    def split(self, flat: Floats) -> list[Floats]:
+    def split(self, flat: NDArray[Any]) -> list[NDArray[Any]]:
         """A vector with one entry per parameter, viewed as one (in + 1, out) matrix per layer."""
         ends = np.cumsum([(i + 1) * o for i, o in pairwise(self.sizes)])
         parts = np.split(flat, ends[:-1])
         return [part.reshape(-1, o) for part, o in zip(parts, self.sizes[1:], strict=True)]
+
+    @classmethod
+    def from_layers(cls, layers: Sequence[Floats]) -> "MLP":
+        """A model that holds a copy of these (in + 1, out) matrices."""
+        m = cls([len(layers[0]) - 1, *(layer.shape[1] for layer in layers)])
+        m.params = np.concatenate([layer.ravel() for layer in layers])
+        return m
 
     def logits(self, X: Floats) -> Floats:
         """(n, outputs) for inputs (n, in)."""
@@ -80,6 +89,10 @@ class Backprop:
             delta *= np.sign(layer.a, layer.slope)  # a ReLU passes the gradient where it fired
         self.first.x.dot(delta.T, self.first.grad)
         return self.grad
+
+    def hidden(self) -> list[tuple[Floats, Floats]]:
+        """After `backward`: each hidden layer's activations a, and ∂L/∂a where a > 0. Both (width, n)."""
+        return [(layer.a, layer.delta) for layer in self.rest]
 
 
 class _Layer:

@@ -88,6 +88,12 @@ def hidden_splits(world: World) -> list[tuple[Floats, Labels]]:
     return [world.sample(n, rng) for n in (N_TRAIN, N_UNLABELLED, N_TEST)]
 
 
+def transfer_classes(world: World) -> Labels:
+    """The true classes of the transfer set. No student is trained on them."""
+    (_, labelled), (_, unlabelled), _ = hidden_splits(world)
+    return np.concatenate([labelled, unlabelled])
+
+
 @step
 def data() -> Data:
     """The three splits as models see them: warped, standardised, in float32."""

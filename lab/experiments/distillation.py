@@ -1,0 +1,65 @@
+"""Knowledge distillation: what the temperature does, and where the gain comes from."""
+
+import numpy as np
+
+from lab.arrays import Floats, softmax
+from lab.experiments.specialist import SEEDS, distill, groups, spec_eval
+from lab.metrics import evaluate
+from lab.teacher import student, teacher
+from lab.train import CE, KD, STUDENT_STEPS, FixedSource, train
+from lab.world import N_CLASSES, TARGET, World, data
+from site_builder import experiment
+
+WIDTHS = [16, 32]
+TEMPERATURES = [1, 4, 16]
+
+
+@experiment(
+    title="Distil a student",
+    grid=[
+        {"width": WIDTHS, "lesson": ["transfer set"], "temperature": TEMPERATURES, "seed": SEEDS},
+        {"width": WIDTHS, "lesson": ["labelled inputs", "labels"], "temperature": [1], "seed": SEEDS},
+    ],
+)
+def distillation(
+    width: int, lesson: str, temperature: float, seed: int, steps: int = STUDENT_STEPS
+) -> dict[str, float]:
+    """A student of all classes that learns from the labels, or from the teacher on some inputs."""
+    d, m = data(), student(width, N_CLASSES, seed)
+    if lesson == "labels":
+        train(m, FixedSource(d.X, d.y), CE(), seed, steps)
+    else:
+        X = d.X if lesson == "labelled inputs" else None
+        distill(m, teacher(), seed, X, steps, T=temperature)
+    return evaluate(m, d)
+
+
+def group_first(logits: Floats, Gm: Floats) -> Floats:
+    """The logits of the groups themselves, (n, K), for a temperature to soften afterwards."""
+    return np.log(softmax(logits.astype(np.float64)) @ Gm).astype(np.float32)
+
+
+@experiment(
+    title="Soften first, or group first?",
+    grid={"order": ["soften first", "group first"], "temperature": TEMPERATURES, "seed": SEEDS},
+)
+def grouping_order(order: str, temperature: float, seed: int, width: int = 8) -> dict[str, float]:
+    """A binary student, with the temperature applied before or after the classes are merged."""
+    source, Gm = teacher().ask(), groups(World())["binary"]
+    if order == "soften first":
+        loss = KD(temperature, group=Gm)
+    else:
+        source, loss = FixedSource(source.X, group_first(np.asarray(source.answers), Gm)), KD(temperature)
+    return spec_eval(train(student(width, 2, seed), source, loss, seed))
+
+
+@experiment(title="The mass that the temperature moves", grid={"temperature": [1, 2, 4, 8, 16]})
+def rest_mass(temperature: float) -> list[dict[str, object]]:
+    """The mean target probability of "rest" where the teacher sees a bird, in both orders."""
+    Gm, logits = groups(World())["binary"], np.asarray(teacher().ask().answers)
+    logits = logits[logits.argmax(axis=1) == TARGET]
+    targets = {
+        "soften first": KD(temperature, group=Gm)._teacher_probs(logits),
+        "group first": KD(temperature)._teacher_probs(group_first(logits, Gm)),
+    }
+    return [{"order": order, "rest": float(q[:, 1].mean())} for order, q in targets.items()]

@@ -1,0 +1,35 @@
+"""Cuts a small network out of a large one, a whole neuron at a time."""
+
+import numpy as np
+
+from lab.arrays import Floats, Labels, softmax
+from lab.model import MLP, Backprop, with_ones
+
+
+def group_gradient(z: Floats, y: Labels, Gm: Floats) -> Floats:
+    """∂L/∂z, (classes, n), where L = −Σ log of the probability of each example's own group."""
+    in_group = Gm @ Gm[y].T > 0
+    return softmax(z, axis=0) - softmax(np.where(in_group, z, -np.inf), axis=0)
+
+
+def importance(m: MLP, X: Floats, y: Labels, Gm: Floats) -> list[Floats]:
+    """Σ |a · ∂L/∂a| over the examples, for each neuron: one (width,) vector per hidden layer."""
+    net = Backprop(m, len(X))
+    net.backward(group_gradient(net.forward(with_ones(X).T), y, Gm))
+    return [np.abs(a * gradient).sum(axis=1) for a, gradient in net.hidden()]
+
+
+def prune(m: MLP, scores: list[Floats], width: int) -> MLP:
+    """A copy of `m` with only the `width` best neurons of each hidden layer."""
+    layers = m.layers
+    for i, score in enumerate(scores):
+        keep = np.sort(np.argsort(-score, kind="stable")[:width])
+        layers[i] = layers[i][:, keep]  # the weights into these neurons
+        layers[i + 1] = layers[i + 1][[*keep, -1]]  # the weights out of them, and the next bias
+    return MLP.from_layers(layers)
+
+
+def collapse(m: MLP, Gm: Floats) -> MLP:
+    """A copy of `m` with one output per group: the mean of its classes' columns."""
+    *body, head = m.layers
+    return MLP.from_layers([*body, head @ (Gm / Gm.sum(axis=0))])

@@ -1,0 +1,92 @@
+site_name: Live Lab
+site_description: How small can a model for one class be? A study whose every number comes from its code.
+site_url: !ENV SITE_URL
+repo_url: !ENV REPO_URL
+
+theme:
+  name: material
+  font: false
+  icon:
+    logo: material/bird
+  palette:
+    - media: "(prefers-color-scheme: light)"
+      scheme: default
+      primary: indigo
+      toggle: {icon: material/weather-night, name: Switch to dark mode}
+    - media: "(prefers-color-scheme: dark)"
+      scheme: slate
+      primary: indigo
+      toggle: {icon: material/weather-sunny, name: Switch to light mode}
+  features:
+    - content.code.copy
+    - navigation.footer
+    - navigation.instant
+    - navigation.sections
+    - search.highlight
+
+plugins:
+  - search
+  - live-lab:
+      maths: true
+      colors:
+        binary: blue
+        binary labels: sky
+        generalist: orange
+        siblings: green
+        supers: purple
+        linear: red
+        small: orange
+        teacher: gold
+        Bayes: grey
+        birds: blue
+        other classes: grey
+        transfer set: orange
+        labelled inputs: gold
+        labels: sky
+        soften first: blue
+        group first: red
+        bird: blue
+        all classes: orange
+        fresh: grey
+        pruned: blue
+
+markdown_extensions:
+  - admonition
+  - attr_list
+  - md_in_html
+  - pymdownx.arithmatex: {generic: true}
+  - pymdownx.details
+  - pymdownx.highlight
+  - pymdownx.superfences
+  - pymdownx.tabbed: {alternate_style: true}
+  - toc: {permalink: true}
+
+exclude_docs: |
+  /_templates/
+
+nav:
+  - Home: index.md
+  - The study:
+      - The toy world: world.md
+      - Knowledge distillation: methods/distillation.md
+      - Specialist heads: methods/specialist-heads.md
+      - Recovery data for a specialist: methods/recovery-data.md
+      - Task-aware pruning: methods/pruning.md
+      - On real data: real-data.md
+      - Build a specialist (notebook): notebooks/build-a-specialist.ipynb
+  - Manual:
+      - manual/start.md
+      - manual/experiments.md
+      - manual/pages.md
+      - manual/tables-and-figures.md
+      - manual/panels.md
+      - manual/notebooks.md
+      - manual/staleness.md
+      - manual/commands.md
+      - manual/publishing.md
+      - manual/hosts.md
+      - manual/clusters.md
+      - manual/limits.md
+      - manual/store.md
+      - manual/benchmarks.md
+      - manual/code-map.md
