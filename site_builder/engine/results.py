@@ -29,7 +29,7 @@ class Results:
         return tuple(name for name in names if name not in self.parameters)
 
     def where(self, /, **params: Any) -> Self:
-        """The rows with these values, of parameters or of a curve's columns. A list selects any of its own."""
+        """The rows with these values, of parameters or of a curve's columns. A list means any of them."""
         if not params:
             return self
         key = repr(params)

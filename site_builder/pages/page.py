@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -19,6 +19,8 @@ class Site:
     convert: Callable[[str], str]  # Markdown to HTML, through the site's own extensions
     link: Callable[[str, str], str]  # the URL of the second page from the first, both as paths in docs_dir
     source_url: str | None = None  # the repository's address for the project root, with a closing slash
+    colors: Mapping[str, str] = field(default_factory=dict)  # the colour pinned to a series' name
+    maths: bool = False  # whether formulas are typeset, and so checked
 
 
 @dataclass(frozen=True)
@@ -31,6 +33,14 @@ class Html:
 
 
 @dataclass(frozen=True)
+class Listing:
+    """Lines of a source file that a page shows, for references to link to."""
+
+    path: str
+    lines: tuple[int, ...]
+
+
+@dataclass(frozen=True)
 class Page:
     """One rendering of one page. Page functions take it first, and add what they publish."""
 
@@ -40,3 +50,4 @@ class Page:
     files: dict[str, bytes | Path] = field(default_factory=dict)  # by path in the built site
     numbers: dict[str, str] = field(default_factory=dict)  # as shown, by a label that outlasts edits
     notices: list[str] = field(default_factory=list)  # lines for the build's log
+    listings: dict[str, Listing] = field(default_factory=dict)  # by anchor

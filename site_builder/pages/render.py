@@ -1,0 +1,76 @@
+"""Renders a page: from the file as saved to Markdown that any host can convert."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from site_builder.pages import placement
+from site_builder.pages.document import MAY_HOLD_TAGS, Document
+from site_builder.pages.functions import NAMES, namespace
+from site_builder.pages.language.evaluation import Evaluation
+from site_builder.pages.language.includes import Includes
+from site_builder.pages.language.loader import Loader
+from site_builder.pages.language.unknown import Unknown
+from site_builder.pages.page import Page, Site
+from site_builder.pages.printer import Printer
+from site_builder.pages.rendered import Rendered
+
+if TYPE_CHECKING:
+    from site_builder.engine.lab import Lab
+
+__all__ = ["Rendered", "Renderer"]
+
+
+class Renderer:
+    """Keeps compiled templates, so keep it from one build to the next."""
+
+    def __init__(self, site: Site) -> None:
+        self.site = site
+        self._loader = Loader()
+
+    def render(self, path: str, text: str, lab: Lab) -> Rendered:
+        """Never waits for a result and never raises for a fault of the page: see `pending` and `errors`."""
+        page, document = Page(path, lab, self.site), Document.parse(text)
+        if not document.live or not MAY_HOLD_TAGS.search(text):
+            return Rendered(page, document.body)
+        printer = Printer(page)
+        includes = Includes(self._loader, self.site.docs_dir, lab.settings.root, NAMES)
+        evaluation = Evaluation(printer, includes)
+        names = namespace(evaluation) | {"meta": document.meta}
+        body = self._run(evaluation, names, document.body, document.first_line, "")
+        title = self._run(evaluation, names, str(document.meta.get("title")), document.title_line, ":title")
+        if body is None and title is None:
+            return Rendered(page, document.body)
+        title = title and placement.title(title, printer)
+        markdown = document.body if body is None else placement.place(body, printer)
+        unplaced = "".join(token for token in printer.errors.values() if token not in markdown)
+        return Rendered(
+            page,
+            f"{unplaced}\n\n{markdown}" if unplaced else markdown,
+            changed=True,
+            title=title,
+            errors=list(printer.errors),
+            pending=printer.pending,
+            included=includes.paths,
+            tokens=printer.tokens,
+        )
+
+    def _run(
+        self, evaluation: Evaluation, names: dict[str, Any], text: str, line: int, slot: str
+    ) -> str | None:
+        """The output, or None if there are no tags. What the text defines is added to `names`."""
+
+        def output() -> str | None:
+            compiled = self._loader.compile(evaluation.printer.page.path, text, line, slot)
+            if compiled is None:
+                return None
+            evaluation.includes.names |= compiled.names
+            module = compiled.template.make_module(names)
+            names.update({name: value for name, value in vars(module).items() if name[0] != "_"})
+            return str(module)
+
+        try:
+            result = evaluation.attempt(output)
+        except RecursionError:
+            result = evaluation.fail("This includes or calls itself without end.")
+        return evaluation.printer.placeholder(result) if isinstance(result, Unknown) else result
