@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from html import escape, unescape
 
 from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import AnchorLink, get_toc
@@ -13,7 +12,7 @@ from site_builder.pages.render import Rendered
 
 def finish_page(page: Page, html: str, rendered: Rendered, others: Mapping[str, Rendered]) -> str:
     if page._title_from_render:
-        page._title_from_render = _as_text(page._title_from_render, rendered)
+        page._title_from_render = rendered.plain(page._title_from_render)
     _clean_toc(page.toc, rendered)
     html = rendered.finish(html, others)
     page.present_anchor_ids = (page.present_anchor_ids or set()) | _anchors(html)
@@ -28,13 +27,8 @@ def fill_notebook_page(page: Page, rendered: RenderedNotebook) -> None:
 
 def _clean_toc(links: Iterable[AnchorLink], rendered: Rendered) -> None:
     for link in links:
-        link.title = _as_text(link.title, rendered)
+        link.title = rendered.plain(link.title)
         _clean_toc(link.children, rendered)
-
-
-def _as_text(title: str, rendered: Rendered) -> str:
-    """Themes print titles as HTML. The author's part is escaped already, so it makes a round trip."""
-    return title if rendered.plain(title) == title else escape(rendered.plain(unescape(title)), quote=False)
 
 
 def _anchors(html: str) -> set[str]:

@@ -10,7 +10,7 @@ import markdown
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.utils import get_relative_url
-from mkdocs.utils.meta import YAML_RE, get_data
+from mkdocs.utils.meta import get_data
 
 from site_builder.errors import LabError
 from site_builder.hosts.contents import Source
@@ -43,7 +43,8 @@ class Layout:
         self._markdown: markdown.Markdown | None = None
 
     def site(self, project: Project) -> Site:
-        return Site(project.docs_dir, self._convert, self._link, project.source_url, project.options.colors)
+        colors = project.options.colors
+        return Site(project.docs_dir, self._convert, self._link, project.source_url, colors=colors)
 
     def same_as(self, other: Layout) -> bool:
         return self.urls == other.urls and self._described() == other._described()
@@ -87,7 +88,7 @@ def with_body(text: str, body: str) -> str:
 
 def _text(file: File) -> str:
     try:
-        text = file.content_string
+        return file.content_string
     except UnicodeDecodeError as error:
         line = error.object.count(b"\n", 0, error.start) + 1
         raise LabError(f"{file.src_uri}:{line}: This page is not UTF-8. Save it as UTF-8.") from None
@@ -95,7 +96,3 @@ def _text(file: File) -> str:
         if file.generated_by or not os.path.exists(file.abs_src_path or ""):
             return ""  # its plugin supplies the text later
         raise LabError(f"{file.src_uri}:1: This page cannot be read: {error.strerror}.") from None
-    if YAML_RE.match(text):
-        return text
-    body = get_data(text)[0]  # MkDocs also takes leading `Key: value` lines for metadata
-    return "\n" * (text.count("\n") - body.count("\n")) + body

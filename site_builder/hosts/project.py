@@ -109,14 +109,14 @@ def _entry(section: object, name: str) -> object:
 
 def _check_folders(root: Path, lab: Path, cache: Path, docs: Path, site: Path) -> None:
     """`live-lab clean` deletes inside the cache folder, and MkDocs publishes docs and empties site."""
+    if root.is_relative_to(lab):
+        raise LabError("The lab_dir holds the whole project. Put the experiments in a folder such as lab/.")
     for what, folder in (("project", root), ("lab", lab), ("docs folder", docs), ("site folder", site)):
         if folder.is_relative_to(cache):
             raise LabError(f"The cache_dir holds the {what}. Give the cache a folder of its own.")
     for what, folder in (("lab", lab), ("docs folder", docs), ("site folder", site)):
         if cache.is_relative_to(folder):
             raise LabError(f"The cache_dir lies inside the {what}. Give the cache a folder outside it.")
-    if root.is_relative_to(lab):
-        raise LabError("The lab_dir holds the whole project. Put the experiments in a folder such as lab/.")
     if lab.is_relative_to(site):
         raise LabError("The lab_dir lies inside the site folder, which each build empties. Move it out.")
     for option, folder in (("lab_dir", lab), ("cache_dir", cache)):
