@@ -37,7 +37,7 @@ class Evidence:
                 raise LabError(f"This claim cannot be checked. {not_a_number(each, name or 'A value')}")
         label = value.origins[0].label if isinstance(value, Measure) and not value.calculated else ""
         if isinstance(value, int | float) and (name or label):
-            self.values[" = ".join(filter(None, (name, label)))] = show(value)
+            self.values.setdefault(label or name, " = ".join(filter(None, (name, label, show(value)))))
         return value
 
     def compare(self, operands: list[Any], operators: list[str]) -> bool:
@@ -56,7 +56,7 @@ def mark(sentence: str, check: str, outcome: object, evidence: Evidence) -> Html
     """The sign after a sentence whose check holds."""
     if (callable(outcome) and bool(outcome)) or isinstance(outcome, Iterator):
         raise LabError(f"The check {check} is always true. Compare values, or end it with | list.")
-    lines = [check, *evidence.comparisons, *(f"{name} = {text}" for name, text in evidence.values.items())]
+    lines = [check, *evidence.comparisons, *evidence.values.values()]
     if not outcome:
         raise LabError("\n    ".join([f'This claim is false: "{" ".join(sentence.split())}"', *lines]))
     return Html(markup("claim.html", tip="Checked: " + "\n".join(lines)), block=False)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from site_builder.pages import placement
+from site_builder.pages import formulas, placement
 from site_builder.pages.document import MAY_HOLD_TAGS, Document
 from site_builder.pages.functions import NAMES, namespace
 from site_builder.pages.language.evaluation import Evaluation
@@ -31,7 +31,8 @@ class Renderer:
     def render(self, path: str, text: str, lab: Lab) -> Rendered:
         """Never waits for a result and never raises for a fault of the page: see `pending` and `errors`."""
         page, document = Page(path, lab, self.site), Document.parse(text)
-        if not document.live or not MAY_HOLD_TAGS.search(text):
+        has_maths = self.site.maths and formulas.MAY_HOLD_MATHS.search(text)
+        if not document.live or not (has_maths or MAY_HOLD_TAGS.search(text)):
             return Rendered(page, document.body)
         printer = Printer(page)
         includes = Includes(self._loader, self.site.docs_dir, lab.settings.root, NAMES)
@@ -39,10 +40,14 @@ class Renderer:
         names = namespace(evaluation) | {"meta": document.meta}
         body = self._run(evaluation, names, document.body, document.first_line, "")
         title = self._run(evaluation, names, str(document.meta.get("title")), document.title_line, ":title")
-        if body is None and title is None:
-            return Rendered(page, document.body)
         title = title and placement.title(title, printer)
         markdown = document.body if body is None else placement.place(body, printer)
+        if self.site.maths:
+            markdown = formulas.check(
+                markdown, {path: document.head + document.body} | includes.texts, printer
+            )
+        if body is None and title is None and not printer.errors:
+            return Rendered(page, document.body)
         unplaced = "".join(token for token in printer.errors.values() if token not in markdown)
         return Rendered(
             page,

@@ -20,11 +20,11 @@ _REQUESTS = ("results", "constant", "run")
 _MUTATORS = ("append", "extend", "insert", "update", "add", "pop", "remove", "setdefault", "clear", "sort")
 
 
-def call(method: str, *args: Expr) -> nodes.Call:
+def call(method: str, *args: Node) -> nodes.Call:
     return nodes.Call(nodes.Getattr(nodes.Name("_run", "load"), method, "load"), list(args), [], None, None)
 
 
-def lazy(expression: Expr) -> nodes.Call:
+def lazy(expression: Node) -> nodes.Call:
     return nodes.Call(nodes.Name("_lambda", "load"), [expression], [], None, None)
 
 
@@ -46,7 +46,7 @@ class Guards(NodeTransformer):
         # The tree holds no source text. Its nodes are visited in the order of their tags.
         self.tags = {word: deque(t for t in tags if t.keyword == word) for word in ("{{", "claim", "block")}
 
-    def checked(self, expression: Expr) -> Expr:
+    def checked(self, expression: Node) -> Expr:
         return cast(Expr, self.visit(expression))
 
     def place(self, line: int) -> Const:

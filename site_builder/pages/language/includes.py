@@ -18,6 +18,7 @@ class Includes:
     def __init__(self, loader: Loader, docs_dir: Path, root: Path, names: Iterable[str]) -> None:
         self.loader, self.docs_dir, self.root = loader, docs_dir, root
         self.paths: list[Path] = []
+        self.texts: dict[str, str] = {}  # by the name that errors give
         self.names = set(names)  # all that the page and its files define
         self._templates: dict[Path, Template] = {}
 
@@ -46,6 +47,7 @@ class Includes:
             compiled = (
                 self.loader.compile(name, document.body, document.first_line) if document.live else None
             )
+            self.texts[name] = document.head + document.body
             self.names |= compiled.names if compiled else set()
             self._templates[path] = compiled.template if compiled else self.loader.literal(document.body)
         return self._templates[path]
