@@ -4,7 +4,9 @@ import base64
 import contextlib
 import io
 import os
+import shutil
 import sys
+import tempfile
 import traceback
 import warnings
 from collections.abc import Callable
@@ -22,18 +24,32 @@ Output = dict[str, Any]  # in Jupyter's format
 MAY_FAIL = "\n# raises-exception"  # ends the code of a cell that has this tag
 
 
-def execute(cells: list[str], note_script: Callable[[str], None]) -> list[dict[str, Any]]:
-    """Each cell's `outputs` and `execution_count`. `note_script` gets each cell as plain Python."""
+def execute(
+    cells: list[str],
+    note_script: Callable[[str], None],
+    untracked: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext,
+) -> list[dict[str, Any]]:
+    """Each cell's `outputs` and `execution_count`. `note_script` gets each cell as plain Python.
+
+    The shell starts and ends `untracked`, as it looks at the terminal and the home folder.
+    """
     os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
     warnings.formatwarning = _format_warning
-    config = Config(HistoryManager={"enabled": False})
-    shell = Shell.instance(config=config, displayhook_class=Result, display_pub_class=Display)
+    with untracked():
+        profile = tempfile.mkdtemp()
+        config = Config(HistoryManager={"enabled": False, "hist_file": ":memory:"})
+        shell = Shell.instance(
+            config=config, ipython_dir=profile, displayhook_class=Result, display_pub_class=Display
+        )
     shell.note_script = note_script
-    ran = []
-    for number, code in enumerate(cells, 1):
-        outputs = shell.run(code, number)
-        ran.append({"execution_count": number if code.strip() else None, "outputs": outputs})
-    return ran
+    try:
+        return [
+            {"execution_count": number if code.strip() else None, "outputs": shell.run(code, number)}
+            for number, code in enumerate(cells, 1)
+        ]
+    finally:
+        with untracked():
+            shutil.rmtree(profile, ignore_errors=True)
 
 
 class Outputs:
@@ -117,7 +133,7 @@ class Display(DisplayPublisher):
 
 
 class Shell(InteractiveShell):
-    """Reads no profile and keeps no history, so that a notebook runs alike on every machine."""
+    """Has an empty profile and keeps no history, so that a notebook runs alike on every machine."""
 
     note_script: Callable[[str], None]
 
@@ -163,7 +179,7 @@ class Shell(InteractiveShell):
     def _skip(self, *_: Any, **__: Any) -> None:
         pass
 
-    init_ipython_dir = init_profile_dir = init_virtualenv = enable_gui = _skip
+    init_virtualenv = enable_gui = _skip
 
 
 def _rich(data: dict[str, Any], metadata: dict[str, Any] | None) -> Output:

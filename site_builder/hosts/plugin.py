@@ -159,7 +159,7 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
                 and isinstance(rendered := self._rendered(post), Rendered)
                 and rendered.changed
             ):
-                post.content = finish_page(post, post.content or "", rendered, self._pages)
+                post.content = rendered.finish(post.content or "", self._pages)
 
     on_page_context = CombinedEvent(_hide_figures_from_search, _show_figures, _finish_excerpts)
 

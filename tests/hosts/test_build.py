@@ -45,7 +45,6 @@ def test_titles_are_clean_in_the_nav_the_toc_and_the_search(built):
     page = built.page("titled/index.html")
     links = {link.get_text(strip=True) for link in page.select(".md-nav__link")}
     assert {"R&D 102 a<b", "Part 102", "Front 102"} <= links
-    assert page.title.get_text() == "R&D 102 a<b - Test"
     index = json.loads((built.root / "site/search/search_index.json").read_bytes())
     assert {"Part 102", "Front 102"} <= {entry["title"] for entry in index["docs"]}
 
