@@ -1,0 +1,104 @@
+"""What a reader of "Specialist heads" downloads and waits for: python tests/benchmarks/browser.py SITE
+
+Build the site after `live-lab runtime`. The targets are 250 kB, 100 ms, 20 s and 3 s.
+"""
+
+import argparse
+import gzip
+import json
+import os
+import shutil
+import statistics
+import threading
+import time
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+from playwright.sync_api import sync_playwright
+
+PAGE = "methods/specialist-heads/"
+
+# From a click on each choice until the frame that shows its run has been painted.
+CLICKS = """async panel => {
+    const times = [];
+    for (const choice of panel.querySelectorAll(".ll-panel-choice:not(.ll-panel-off) input:not(:checked)")) {
+        const began = performance.now();
+        choice.click();
+        await new Promise(resolve => requestAnimationFrame(() => setTimeout(resolve)));
+        const row = panel.querySelector("[aria-current]");
+        if (row?.dataset.state === "stored") times.push(performance.now() - began);
+    }
+    return times;
+}"""
+
+
+class Files(SimpleHTTPRequestHandler):
+    """Notes the files that it serves, so that those which workers ask for count too."""
+
+    extensions_map = SimpleHTTPRequestHandler.extensions_map | {".mjs": "text/javascript"}
+
+    def copyfile(self, source, outputfile):
+        self.server.sent.append(Path(getattr(source, "name", os.devnull)))
+        super().copyfile(source, outputfile)
+
+    def log_message(self, *_):
+        pass
+
+
+def gzipped_kb(files):
+    return round(sum(len(gzip.compress(file.read_bytes(), 6)) for file in set(files)) / 1000)
+
+
+def seconds_to_run(panel, width):
+    panel.get_by_role("spinbutton", name="width").fill(str(width))
+    began = time.perf_counter()
+    panel.get_by_role("button", name="Run in your browser").click()
+    panel.page.wait_for_function(
+        "panel => panel.querySelector('.ll-panel-work').hidden", arg=panel.element_handle()
+    )
+    seconds = time.perf_counter() - began
+    if panel.locator("[aria-current]").get_attribute("data-state") != "computed":
+        raise SystemExit(panel.locator(".ll-panel-problem").text_content())
+    return round(seconds, 2)
+
+
+def measure(page, server):
+    """Readable is taken strictly: all that the page loads before the reader scrolls, its search index too."""
+    page.set_default_timeout(120_000)
+    page.goto(f"http://127.0.0.1:{server.server_port}/{PAGE}", wait_until="networkidle")
+    readable = gzipped_kb(server.sent)
+    panel = page.locator("live-panel").first
+    panel.scroll_into_view_if_needed()
+    page.wait_for_timeout(3000)  # the figures near the panel draw themselves
+    clicks = panel.evaluate(CLICKS)
+    return {
+        "readable_gzipped_kb": readable,
+        "stored_run_ms": round(statistics.median(clicks), 1),
+        "stored_run_slowest_ms": round(max(clicks), 1),
+        "first_browser_run_s": seconds_to_run(panel, 6),
+        "next_browser_run_s": seconds_to_run(panel, 7),
+    }
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("site", type=Path, help="the built site's folder")
+    site = parser.parse_args().site
+    if not (site / PAGE).is_dir():
+        parser.error(f"{site} has no {PAGE}. Build the site first.")
+    handler = partial(Files, directory=str(site))
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as playwright:
+        server.sent = []
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        browser = playwright.chromium.launch(
+            executable_path=os.environ.get("LIVE_LAB_CHROMIUM") or shutil.which("chromium")
+        )
+        page = browser.new_page(viewport={"width": 1280, "height": 900})
+        page.context.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
+        print(json.dumps(measure(page, server), indent=2))
+        server.shutdown()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,121 @@
+"""Runs in the browser, on the real Pyodide. Each start of it takes seconds, so tests do several things."""
+
+import json
+import shutil
+
+import pytest
+
+from site_builder.pages import pyodide
+from tests.panel_site import RUNTIME, host_runtime, panel_project
+from tests.project import REPOSITORY, Project
+
+expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
+PATIENCE = 120_000
+
+
+@pytest.fixture(scope="module")
+def sites(tmp_path_factory, serve):
+    """The same project, built before and after it has a runtime of its own."""
+    project = panel_project(tmp_path_factory.mktemp("live"))
+    project.build("-d", "cdn")
+    host_runtime(project)
+    project.build("-d", "own")
+    return {name: serve(project.root / name, "/sub/path/") for name in ("cdn", "own")}
+
+
+def visit(page, url):
+    page.goto(url)
+    return page.locator("live-panel")
+
+
+def start(panel, **settings):
+    for name, value in settings.items():
+        panel.get_by_role("spinbutton", name=name).fill(str(value))
+    panel.get_by_role("button", name="Run in your browser").click()
+
+
+def run(panel, **settings):
+    """Gives the cells of the run's row."""
+    start(panel, **settings)
+    expect(panel.locator(".ll-panel-work")).to_be_hidden(timeout=PATIENCE)
+    return panel.locator("[aria-current] td").all_text_contents()[:-1]
+
+
+def test_other_values_run_in_the_browser(page, sites, axe):
+    panel = visit(page, sites["own"])
+    panel.get_by_role("button", name="In between").click()
+    expect(panel.locator(".ll-panel-stage")).to_contain_text("Python")
+    expect(panel.locator(".ll-panel-detail")).to_contain_text("MB", timeout=PATIENCE)
+    expect(panel.locator("[data-state=computed]")).to_have_count(2, timeout=PATIENCE)
+    assert panel.locator("[data-state=computed] .ll-panel-value").all_text_contents() == ["0.675", "0.435"]
+
+    # `calls` is 1, so the lab's modules are fresh; and nothing is downloaded again.
+    requests = len(page.requests)
+    assert run(panel, width=20) == ["0.825", "20,000", "1", "computed here"]
+    assert len(page.requests) == requests
+    assert page.errors == page.outside == []
+
+    assert run(panel, width=13)[-1] == "Failed, try again"
+    expect(panel.get_by_role("alert")).to_contain_text("AssertionError: unlucky (lab/sweep.py, line 26)")
+    assert run(panel, width=3, level=2)[-1] == "Failed, try again"
+    expect(panel.get_by_role("alert")).to_contain_text("step “teacher” that this site has not stored")
+    assert axe(page, "live-panel") == []
+
+
+def test_a_long_run_shows_its_progress_and_stops(page, sites, axe):
+    panel = visit(page, sites["own"])
+    start(panel, steps=100_000)
+    expect(panel.locator(".ll-panel-detail")).to_contain_text("of 100,000", timeout=PATIENCE)
+    page.wait_for_function("document.querySelector('live-panel progress').value > 0")
+    assert axe(page, "live-panel") == []
+    worker = next(worker for worker in page.workers if "live-lab" in worker.url)
+    with worker.expect_event("close"):
+        panel.get_by_role("button", name="Stop").click()
+    expect(panel.locator("[aria-current]")).to_have_attribute("data-state", "idle")
+    assert run(panel, steps=2)[0] == "0.665"
+
+
+def test_by_default_the_runtime_comes_from_the_cdn_and_may_fail(page, sites):
+    panel = visit(page, sites["cdn"])
+    assert run(panel, width=6)[-1] == "Run here"
+    expect(panel.get_by_role("alert")).to_contain_text("Python could not be loaded")
+    assert page.outside and all(url.startswith(pyodide.CDN) for url in page.outside)
+    panel.get_by_role("button", name="All heads at 8").click()
+    assert panel.locator("[data-state=stored]").count() == 4
+
+    def answer(route):
+        file = RUNTIME / route.request.url.removeprefix(pyodide.CDN)
+        kind = "text/javascript" if file.suffix == ".mjs" else "application/octet-stream"
+        route.fulfill(path=file, content_type=kind, headers={"Access-Control-Allow-Origin": "*"})
+
+    page.context.route(f"{pyodide.CDN}*", answer)
+    assert run(panel, width=6) == ["0.685", "6,000", "1", "computed here"]
+    expect(panel.get_by_role("alert")).to_have_count(0)
+
+
+@pytest.mark.parametrize(
+    ("pattern", "status"), [("*.wasm", 404), ("*.wasm", 200), ("*.whl", 404), ("lab/*.json", 404)]
+)
+def test_a_missing_or_damaged_file_is_reported_and_not_waited_for(page, sites, pattern, status):
+    page.context.route(f"**/{pattern}", lambda route: route.fulfill(status=status, body="<html>"))
+    panel = visit(page, sites["own"])
+    run(panel, width=6)
+    expect(panel.get_by_role("alert")).to_contain_text("The stored runs still work.")
+
+
+def test_the_real_specialist_matches_its_native_run(page, serve, tmp_path):
+    """The seed is off the grid, so the browser trains the student itself."""
+    project = Project(tmp_path)
+    host_runtime(project)
+    shutil.copytree(REPOSITORY / "lab", tmp_path / "lab")
+    settings = {"width": 8, "head": "binary", "seed": 5}
+    text = f"""
+        {{{{ panel("run_specialist_head", metric="target_ap", live=true, start={json.dumps(settings)}) }}}}
+
+        *{{{{ run("lab.methods.run_specialist_head", **{json.dumps(settings)})["target_ap"] | fmt(".4f") }}}}*
+        """
+    project.write({"docs/index.md": text}).build()
+    cells = run(visit(page, serve(tmp_path / "site")))
+    assert cells[-1] == "computed here"
+    assert float(cells[0]) == pytest.approx(float(project.page().article.em.get_text()), abs=0.02)
+    assert page.errors == page.outside == []
