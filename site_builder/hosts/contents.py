@@ -41,7 +41,12 @@ class Contents:
 
     @property
     def pages(self) -> dict[str, Rendered]:
-        return {path: e.rendered for path, e in self.entries.items() if isinstance(e.rendered, Rendered)}
+        parts = self._parts()
+        return {
+            path: Rendered(entry.rendered.page, "") if path in parts else entry.rendered
+            for path, entry in self.entries.items()
+            if isinstance(entry.rendered, Rendered)
+        }
 
     @property
     def pending(self) -> list[str]:
@@ -50,7 +55,9 @@ class Contents:
     @property
     def errors(self) -> list[str]:
         """A faulty file that several pages include is reported once."""
-        return list(dict.fromkeys(error for e in self.entries.values() for error in e.rendered.errors))
+        parts = self._parts()
+        found = (entry.rendered.errors for path, entry in self.entries.items() if path not in parts)
+        return list(dict.fromkeys(error for errors in found for error in errors))
 
     def move_to(self, site: Site) -> None:
         """Forgets all renderings, but keeps the lab and the trials that it runs."""
@@ -102,6 +109,18 @@ class Contents:
             self._renew_lab()
             self.read(sources)
             self._settle(console)
+
+    def _parts(self) -> set[str]:
+        """Pages that work only where another includes them, which reports their faults. They stay as saved."""
+        if not any(entry.rendered.errors for entry in self.entries.values()):
+            return set()
+        files = {path: (self.site.docs_dir / path).resolve() for path in self.entries}
+        uses = {path: {file.resolve() for file in entry.included} for path, entry in self.entries.items()}
+        included = set().union(*uses.values())
+        parts = set().union(*(uses[path] for path in uses if files[path] not in included))
+        return {
+            path for path, entry in self.entries.items() if entry.rendered.errors and files[path] in parts
+        }
 
     def _settle(self, console: Console) -> None:
         console.wait(self.lab, self._catch_up_gently)

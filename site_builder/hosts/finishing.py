@@ -2,21 +2,29 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from html import escape
 
 from mkdocs.structure.pages import Page
 from mkdocs.structure.toc import AnchorLink, get_toc
 
 from site_builder.hosts.notebooks.rendering import RenderedNotebook
+from site_builder.pages.maths import typeset
 from site_builder.pages.render import Rendered
+from site_builder.pages.tokens import TOKEN
 
 
 def finish_page(page: Page, html: str, rendered: Rendered, others: Mapping[str, Rendered]) -> str:
-    if page._title_from_render:
-        page._title_from_render = rendered.plain(page._title_from_render)
-    _clean_toc(page.toc, rendered)
-    html = rendered.finish(html, others)
-    page.present_anchor_ids = (page.present_anchor_ids or set()) | _anchors(html)
+    html = finish_html(html, rendered, others)
+    if rendered.changed:
+        page._title_from_render = page._title_from_render and _as_text(page._title_from_render, rendered)
+        _clean_toc(page.toc, rendered)
+        page.present_anchor_ids = (page.present_anchor_ids or set()) | _anchors(html)
     return html
+
+
+def finish_html(html: str, rendered: Rendered, others: Mapping[str, Rendered]) -> str:
+    html = rendered.finish(html, others)
+    return typeset(html) if rendered.page.site.maths else html
 
 
 def fill_notebook_page(page: Page, rendered: RenderedNotebook) -> None:
@@ -27,8 +35,13 @@ def fill_notebook_page(page: Page, rendered: RenderedNotebook) -> None:
 
 def _clean_toc(links: Iterable[AnchorLink], rendered: Rendered) -> None:
     for link in links:
-        link.title = rendered.plain(link.title)
+        link.title = _as_text(link.title, rendered)
         _clean_toc(link.children, rendered)
+
+
+def _as_text(title: str, rendered: Rendered) -> str:
+    """Themes print titles as HTML, and the author's part of this one is escaped already."""
+    return TOKEN.sub(lambda token: escape(rendered.plain(token[0])), title)
 
 
 def _anchors(html: str) -> set[str]:

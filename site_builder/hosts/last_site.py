@@ -1,6 +1,7 @@
 """Keeps the last good site while a build may still fail. MkDocs empties the folder before it reads a page."""
 
 import shutil
+from contextlib import suppress
 from pathlib import Path
 
 from mkdocs.utils import clean_directory
@@ -11,17 +12,19 @@ SHELF = ".live-lab-last-site"  # MkDocs spares hidden names, and a move within a
 def shelve(site: Path) -> None:
     entries = [entry for entry in site.glob("*") if not entry.name.startswith(".")]
     if entries and not (site / SHELF).exists():  # a killed build leaves its shelf, which is the good site
-        (site / SHELF).mkdir()
-        for entry in entries:
-            entry.rename(site / SHELF / entry.name)
+        with suppress(OSError):  # what cannot be moved is left to MkDocs
+            (site / SHELF).mkdir()
+            for entry in entries:
+                entry.rename(site / SHELF / entry.name)
 
 
 def restore(site: Path) -> None:
     if (site / SHELF).exists():
-        clean_directory(str(site))
-        for entry in list((site / SHELF).iterdir()):
-            entry.rename(site / entry.name)
-        discard(site)
+        with suppress(OSError):  # it must not hide why the build failed
+            clean_directory(str(site))
+            for entry in list((site / SHELF).iterdir()):
+                entry.rename(site / entry.name)
+            discard(site)
 
 
 def discard(site: Path) -> None:

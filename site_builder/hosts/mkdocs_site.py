@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import os
-import re
+from dataclasses import dataclass
 from pathlib import Path
 
-import markdown
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files, InclusionLevel
 from mkdocs.utils import get_relative_url
@@ -30,37 +29,25 @@ def project_of(config: MkDocsConfig, options: object) -> Project:
     )
 
 
-class Layout:
-    """How a site converts Markdown and where its files go. While two are equal, pages render alike."""
+@dataclass(frozen=True)
+class Links:
+    """The URL of one page or file from another. A class, so that two sites can be compared."""
 
-    def __init__(self, config: MkDocsConfig, files: Files) -> None:
-        self.urls = {
-            file.src_uri: file.url for file in files.documentation_pages(inclusion=InclusionLevel.all)
-        }
-        # A listing that holds a snippet's marker must show it, not the snippet.
-        self._extensions = [name for name in config.markdown_extensions if name != "pymdownx.snippets"]
-        self._options = config.mdx_configs or {}
-        self._markdown: markdown.Markdown | None = None
+    urls: dict[str, str]
 
-    def site(self, project: Project) -> Site:
-        colors = project.options.colors
-        return Site(project.docs_dir, self._convert, self._link, project.source_url, colors=colors)
-
-    def same_as(self, other: Layout) -> bool:
-        return self.urls == other.urls and self._described() == other._described()
-
-    def _described(self) -> str:
-        """Extensions and their options hold objects, which each reading of mkdocs.yml makes anew."""
-        return re.sub(r" at 0x\w+", "", repr((self._extensions, self._options)))
-
-    def _convert(self, text: str) -> str:
-        self._markdown = self._markdown or markdown.Markdown(
-            extensions=self._extensions, extension_configs=self._options
-        )
-        return self._markdown.reset().convert(text)
-
-    def _link(self, page: str, target: str) -> str:
+    def __call__(self, page: str, target: str) -> str:
         return get_relative_url(self.urls.get(target, target), self.urls.get(page, page))
+
+
+def site_of(project: Project, files: Files) -> Site:
+    pages = files.documentation_pages(inclusion=InclusionLevel.all)
+    return Site(
+        project.docs_dir,
+        link=Links({file.src_uri: file.url for file in pages}),
+        source_url=project.source_url,
+        colors=project.options.colors,
+        maths=project.options.maths,
+    )
 
 
 def read_sources(

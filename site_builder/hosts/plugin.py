@@ -19,14 +19,14 @@ from site_builder.errors import LabError
 from site_builder.hosts import last_site, preview
 from site_builder.hosts.console import Console, report_of
 from site_builder.hosts.contents import Contents
-from site_builder.hosts.finishing import fill_notebook_page, finish_page
-from site_builder.hosts.mkdocs_site import Layout, project_of, read_sources, with_body
+from site_builder.hosts.finishing import fill_notebook_page, finish_html, finish_page
+from site_builder.hosts.mkdocs_site import project_of, read_sources, site_of, with_body
 from site_builder.hosts.notebooks import files as notebook_files
 from site_builder.hosts.notebooks.rendering import RenderedNotebook
 from site_builder.hosts.options import Options
-from site_builder.hosts.project import Project
 from site_builder.hosts.publishing import publish
 from site_builder.pages import assets, figures
+from site_builder.pages.page import Site
 from site_builder.pages.render import Rendered
 
 if TYPE_CHECKING:
@@ -43,7 +43,6 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         self._serving = self._dirty = False
         self._console = Console(log.info)
         self._contents: Contents | None = None
-        self._rendered_for: tuple[Project, Layout] | None = None
         self._shelved: Path | None = None
         self._preview = preview.Preview(lambda: self._contents)
 
@@ -81,16 +80,12 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
 
     @event_priority(-100)  # by now, other plugins have added and dropped their pages
     def on_nav(self, nav: object, /, *, config: MkDocsConfig, files: Files) -> None:
-        contents = self._contents_for(Layout(config, files))
+        contents = self._contents_for(site_of(self._project, files))
         sources, self._unreadable = read_sources(self._project, config, files, drafts=self._serving)
         contents.read(sources)
-        self._complete()
-        self._pages = contents.pages
-        for path, entry in contents.entries.items():
-            if (
-                entry.rendered.changed or self._project.options.maths
-            ):  # --dirty looks only at the page's mtime
-                files.src_uris[path].is_modified = lambda: True  # type: ignore[method-assign]
+        self._complete(contents)
+        for path in (path for path, entry in contents.entries.items() if entry.rendered.changed):
+            vars(files.src_uris[path])["is_modified"] = lambda: True  # --dirty would look only at its mtime
 
     @event_priority(-50)  # after mkdocs-jupyter, whose `render` would run the notebook again
     def on_pre_page(self, page: Page, /, *, config: MkDocsConfig, files: Files) -> None:
@@ -107,8 +102,7 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             return markdown
         if (text := with_body(entry.source, markdown)) != entry.source:
             self._contents.render(path, text)
-            self._complete()
-            self._pages = self._contents.pages
+            self._complete(self._contents)
         rendered = self._pages[path]
         if rendered.title is not None:
             page.meta["title"] = rendered.title
@@ -116,18 +110,10 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
 
     @event_priority(100)  # so that other plugins see no token
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        rendered = self._rendered(page)
-        if isinstance(rendered, Rendered) and rendered.changed:
+        if rendered := self._pages.get(path := page.file.src_uri):
             html = finish_page(page, html, rendered, self._pages)
-        if isinstance(rendered, Rendered) and self._project.options.maths:
-            from site_builder.pages.maths import typeset
-
-            html = typeset(html)
-        return (
-            self._preview.mark(page.file.src_uri, html)
-            if self._serving and rendered and rendered.changed
-            else html
-        )
+        is_watched = self._serving and (live := self._rendered(page)) and live.changed
+        return self._preview.mark(path, html) if is_watched else html
 
     @event_priority(100)
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
@@ -139,35 +125,30 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             log.log(logging.INFO if config.strict else logging.ERROR, report)  # --strict would end the server
         last_site.discard(Path(config.site_dir))
 
-    @event_priority(50)
-    def _hide_figures_from_search(self, context: Any, /, *, page: Page, **_: Any) -> None:
-        self._content = page.content
-        if page.content and (rendered := self._rendered(page)) and rendered.changed:
-            page.content = figures.searchable(page.content)
-        self._searched = page.content
+    @event_priority(50)  # MkDocs' own search reads the page next, and knows no `data-search-exclude`
+    def _hide_figures(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        whole = page.content or ""
+        self._hidden = whole if (searchable := figures.searchable(whole)) != whole else None
+        page.content = searchable
 
     @event_priority(-50)
     def _show_figures(self, context: Any, /, *, page: Page, **_: Any) -> None:
-        if self._searched != self._content:
-            page.content = self._content
+        page.content = self._hidden or page.content
 
     @event_priority(-110)  # Material's blog converts each post's Markdown again, for its excerpt
     def _finish_excerpts(self, context: Any, /, **_: Any) -> None:
         for post in context.get("posts", ()):
-            if (
-                isinstance(post, Page)
-                and isinstance(rendered := self._rendered(post), Rendered)
-                and rendered.changed
-            ):
-                post.content = rendered.finish(post.content or "", self._pages)
+            if isinstance(post, Page) and (rendered := self._pages.get(post.file.src_uri)):
+                post.content = finish_html(post.content or "", rendered, self._pages)
 
-    on_page_context = CombinedEvent(_hide_figures_from_search, _show_figures, _finish_excerpts)
+    on_page_context = CombinedEvent(_hide_figures, _show_figures, _finish_excerpts)
 
     @event_priority(100)
     def on_post_build(self, *, config: MkDocsConfig) -> None:
         assert self._contents
         pages = [entry.rendered.page for entry in self._contents.entries.values()]
         publish(Path(config.site_dir), assets.files() | (preview.FILES if self._serving else {}), pages)
+        self._preview.is_current = True
         if not self._serving:
             for notice in dict.fromkeys(notice for page in pages for notice in page.notices):
                 log.info(notice)
@@ -190,22 +171,19 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         if self._shelved:
             last_site.restore(self._shelved)
 
-    def _contents_for(self, layout: Layout) -> Contents:
-        project, before = self._project, self._rendered_for
-        if self._contents and before and before[0].settings == project.settings:
-            if before[0] != project or not before[1].same_as(layout):
-                self._contents.move_to(layout.site(project))
-        else:
+    def _contents_for(self, site: Site) -> Contents:
+        settings = self._project.settings
+        if self._contents is None or self._contents.lab.settings != settings:
             self._close()
-            self._contents = Contents(
-                layout.site(project), lambda: Lab(project.settings, report=self._console.report)
-            )
-        self._rendered_for = project, layout
+            self._contents = Contents(site, lambda: Lab(settings, report=self._console.report))
+        elif self._contents.site != site:
+            self._contents.move_to(site)
         return self._contents
 
-    def _complete(self) -> None:
-        if self._contents and not self._serving:
-            self._contents.complete(self._console)
+    def _complete(self, contents: Contents) -> None:
+        if not self._serving:
+            contents.complete(self._console)
+        self._pages = contents.pages
 
     def _rendered(self, page: Page) -> Rendered | RenderedNotebook | None:
         entry = self._contents and self._contents.entries.get(page.file.src_uri)

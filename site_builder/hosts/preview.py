@@ -40,6 +40,7 @@ class Preview:
         self._contents = contents
         self._versions: dict[str, str] = {}
         self._failure: str | None = None
+        self.is_current = False  # whether the plugin saw the last build to its end
         self._building = threading.Lock()
         self._gate = threading.Lock()  # holds requests during our builds, as MkDocs does during its own
         self._stopped = threading.Event()
@@ -67,7 +68,7 @@ class Preview:
         with self._building:
             if self._stopped.is_set():
                 return
-            start = time.monotonic()
+            start, self.is_current = time.monotonic(), False
             try:
                 self._builder()
                 self._failure = None
@@ -88,7 +89,7 @@ class Preview:
             self._build()
 
     def _is_due(self, results: bool) -> bool:
-        if self._failure:  # only an edit that MkDocs watches can mend it
+        if not self.is_current:  # only an edit that MkDocs watches can mend it
             return False
         contents = self._contents()
         if contents is None or contents.outdated() or any(e.outdated() for e in contents.entries.values()):

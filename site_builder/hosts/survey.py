@@ -13,7 +13,7 @@ from mkdocs.structure.files import Files, get_files, set_exclusions
 from site_builder.engine.lab import Lab
 from site_builder.hosts.console import Console
 from site_builder.hosts.contents import Contents
-from site_builder.hosts.mkdocs_site import Layout, read_sources
+from site_builder.hosts.mkdocs_site import read_sources, site_of
 from site_builder.hosts.project import Project
 
 
@@ -24,7 +24,7 @@ def survey(
     """Renders all pages as far as their lab allows. Gives them with their errors, while the lab is open."""
     with _files(project) as (config, files):
         sources, unreadable = read_sources(project, config, files)
-        contents = Contents(Layout(config, files).site(project), open_lab, convert_notebooks=False)
+        contents = Contents(site_of(project, files), open_lab, convert_notebooks=False)
         try:
             contents.read(sources)
             contents.complete(console)

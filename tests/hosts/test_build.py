@@ -28,6 +28,8 @@ def built(tmp_path_factory):
             "docs/titled.md": f'# R&D {{{{ {MEAN} }}}} {{{{ "a<b" }}}}\n\n## Part {{{{ {MEAN} }}}}\n',
             "docs/front.md": f"---\ntitle: 'Front {{{{ {MEAN} }}}}'\n---\n\nText\n",
             "docs/plain.md": PLAIN,
+            "docs/whole.md": '{% set name = "Ada" %}\n{% include "part.md" %}',
+            "docs/part.md": "Hello {{ name }}",
             **dict.fromkeys(["docs/raw.md", "docs/draft.md", "docs/old/page.md"], SPARE),
         }
     )
@@ -52,6 +54,11 @@ def test_titles_are_clean_in_the_nav_the_toc_and_the_search(built):
 def test_a_page_without_template_syntax_is_as_without_the_plugin(built, project):
     configure(project, "[search]").write({"docs/plain.md": PLAIN}).build()
     assert str(built.page("plain/index.html").article) == str(project.page("plain/index.html").article)
+
+
+def test_a_page_that_works_only_where_it_is_included_is_no_error(built):
+    assert "Hello Ada" in text(built, "whole/index.html")
+    assert "Hello {{ name }}" in text(built, "part/index.html")
 
 
 def test_the_site_lists_its_numbers_and_holds_no_trace_of_the_machine(built):

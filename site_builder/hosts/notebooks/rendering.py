@@ -68,7 +68,8 @@ def _finished(notebook: Notebook, document: Json, page: Page) -> RenderedNoteboo
     page.files[notebook.download] = json.dumps(document, indent=1).encode()
     shown, specs = _for_the_page(document)
     styles, html = tidying.split(to_html(notebook, shown, page.lab))
-    html, toc = tidying.outline(tidying.typeset(html), notebook.options.get("toc_depth", 6))
+    html = tidying.typeset(html, lambda fault: page.notices.append(f"{page.path}: {fault}"))
+    html, toc = tidying.outline(html, notebook.options.get("toc_depth", 6))
     html = FIGURE.sub(lambda found: figures.embed(page, specs[int(found[1])]).html, html)
     sheet = styles.encode() + OUR_STYLES.read_bytes()
     page.files[path := f"assets/live-lab/notebook.{digest(sheet)[:8]}.css"] = sheet

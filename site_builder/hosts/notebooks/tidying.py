@@ -1,10 +1,14 @@
 """Fits mkdocs-jupyter's HTML into a site: shared styles, no CDN, typeset maths, a table of contents."""
 
 import re
+from collections.abc import Callable
 from html import unescape
 from typing import Any
 
 from markdown.extensions.toc import nest_toc_tokens, unique
+
+from site_builder.errors import LabError
+from site_builder.pages.maths import mathml
 
 BODY = '<div class="jupyter-wrapper">'
 STYLE = re.compile(r"<style[^>]*>(.*?)</style>", re.DOTALL)
@@ -22,12 +26,17 @@ def split(html: str) -> tuple[str, str]:
     return "\n".join(STYLE.findall(head)), "".join([*scripts, BODY, body])
 
 
-def typeset(html: str) -> str:
-    if not FORMULA.search(html):
-        return html
-    from site_builder.pages.maths import mathml
+def typeset(html: str, notify: Callable[[str], None]) -> str:
+    """Jupyter knows more LaTeX than we do, so a formula that cannot be typeset stays as its source."""
 
-    return FORMULA.sub(lambda found: mathml(unescape(found[2]), bool(found[1])), html)
+    def swap(found: re.Match[str]) -> str:
+        try:
+            return mathml(unescape(found[2]), bool(found[1]))
+        except LabError as error:
+            notify(str(error))
+            return found[0]
+
+    return FORMULA.sub(swap, html)
 
 
 def outline(html: str, depth: int) -> tuple[str, list[Any]]:
