@@ -16,7 +16,6 @@ class Site:
     """What the host knows, in terms that belong to no host."""
 
     docs_dir: Path
-    convert: Callable[[str], str]  # Markdown to HTML, through the site's own extensions
     link: Callable[[str, str], str]  # the URL of the second page from the first, both as paths in docs_dir
     source_url: str | None = None  # the repository's address for the project root, with a closing slash
     colors: Mapping[str, str] = field(default_factory=dict)  # the colour pinned to a series' name
