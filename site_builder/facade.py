@@ -80,11 +80,11 @@ def step(function: Any = None, /, **options: Any) -> Any:
     """Marks a function that a build computes once per set of arguments, stores, and shares among trials."""
 
     def mark(function: Any) -> Any:
-        @functools.wraps(function)
+        @functools.wraps(experiment(**options)(function))
         def shared(*args: Any, **kwargs: Any) -> Any:
             return runtime.step(function, args, kwargs) if runtime else function(*args, **kwargs)
 
-        vars(shared).update(live_lab=Options(**options), live_lab_body=function)
+        vars(shared)["live_lab_body"] = function
         return shared
 
     return mark if function is None else mark(function)

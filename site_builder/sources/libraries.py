@@ -52,11 +52,8 @@ class Libraries:
         return self._found[name]
 
     def folders(self) -> list[str]:
-        """The folders that hold Python itself and installed packages."""
-        return [self._standard, *(entry for entry in self.path if self._holds_packages(Path(entry)))]
-
-    def _holds_packages(self, folder: Path) -> bool:
-        return folder.name in PACKAGE_FOLDERS or any(folder.glob("*.dist-info"))
+        """The folders that hold nothing but Python itself and installed packages."""
+        return [self._standard, *(entry for entry in self.path if Path(entry).name in PACKAGE_FOLDERS)]
 
     def _identify(self, name: str) -> Library | None:
         if name == "site_builder":  # stored results outlive its releases

@@ -16,6 +16,9 @@ class Module:
     source: bytes
     folders: tuple[str, ...] | None = None  # where a package's submodules lie, from the root
 
+    def __reduce__(self) -> tuple[object, ...]:
+        return Module, (self.name, self.path, self.source, self.folders)  # without the cached tree
+
     @property
     def is_package(self) -> bool:
         return self.folders is not None

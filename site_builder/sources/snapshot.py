@@ -30,7 +30,7 @@ def walk(folder: Path, skip: tuple[Path, ...] = ()) -> Iterator[tuple[Path, list
 
 
 class Snapshot:
-    """Project code is whatever can be imported and is no library: the lab, its neighbours, editable installs."""
+    """Project code is all that imports and is no library: the lab, its neighbours, editable installs."""
 
     def __init__(self, root: Path, lab_dir: Path) -> None:
         self.root, self.lab_dir = root, lab_dir
@@ -105,7 +105,7 @@ class Snapshot:
             return None
         if parent:
             package = self.module(parent)
-            folders = [os.path.normpath(self.root / folder) for folder in package and package.folders or ()]
+            folders = [os.path.normpath(self.root / folder) for folder in (package and package.folders) or ()]
             return PathFinder.find_spec(last, folders) if folders else None
         if name == self._package.name:  # even if a package of that name is installed
             return PathFinder.find_spec(name, [str(self._package.parent)])

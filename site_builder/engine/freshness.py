@@ -1,0 +1,86 @@
+"""The one rule: a stored result is used if everything in its trace is still as it was."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from site_builder.engine import reasons, traces
+from site_builder.engine.store import Record, Shelf, Store
+from site_builder.engine.tasks import Kind
+from site_builder.errors import LabError
+
+# Checked in this order, since each group takes more work than the last and is moot if the last differs.
+GROUPS = (traces.KINDS, ("loads",), ("declared", "step"), ("results",))
+
+
+class Freshness:
+    """`compute` gives the digest of what takes a worker or other results to know."""
+
+    def __init__(self, store: Store, view: traces.Traces, compute: Callable[[str, str], str | None]) -> None:
+        self.store, self.view, self.compute = store, view, compute
+        self.used: dict[Path, set[str]] = {}  # keys by shelf
+        self.used_values: set[str] = set()
+        self._changes: dict[Shelf, list[str]] = {}
+        self._reasons: dict[Shelf, str] = {}
+
+    def find(self, kind: Kind, address: str, key: str) -> Record | None:
+        for record in self.store.records(kind, address, key):
+            if not self.changes(record.shelf):
+                return self.use(kind, key, record)
+        return None
+
+    def use(self, kind: Kind, key: str, record: Record) -> Record:
+        self.used.setdefault(record.shelf.path, set()).add(key)
+        if kind == Kind.STEP:
+            self.used_values.add(record.value.strip('"'))
+        return record
+
+    def reason(self, kind: Kind, address: str, key: str) -> str:
+        """Why the newest stored result does not hold. Empty if there is none."""
+        newest = next(self.store.records(kind, address, key), None)
+        if newest is None:
+            return ""
+        if newest.shelf not in self._reasons:
+            self._reasons[newest.shelf] = (
+                reasons.explain(self._causes(newest.shelf)) or "its value is damaged"
+            )
+            for name in newest.shelf.trace:  # its steps may still hold, and then `clean` must keep them
+                if name.startswith("step "):
+                    self._current(name)
+        return self._reasons[newest.shelf]
+
+    def changes(self, shelf: Shelf) -> list[str]:
+        if shelf not in self._changes:
+            groups = (self._differences(shelf, kinds) for kinds in GROUPS)
+            self._changes[shelf] = next(filter(None, groups), [])
+        return self._changes[shelf]
+
+    def _differences(self, shelf: Shelf, kinds: tuple[str, ...]) -> list[str]:
+        entries = ((name, then) for name, then in shelf.trace.items() if name.partition(" ")[0] in kinds)
+        return [name for name, then in entries if self._current(name) != then]
+
+    def _current(self, name: str) -> str | None:
+        kind, _, subject = name.partition(" ")
+        if kind in traces.KINDS:
+            return self.view.current(name)
+        try:
+            if kind == "step":
+                address, key = subject.split()
+                return (record := self.find(Kind.STEP, address, key)) and identity(record)
+            return self.compute(kind, subject)
+        except LabError:  # running the task again will show the error in its place
+            return "failed"
+
+    def _causes(self, shelf: Shelf) -> list[str]:
+        """The changes, with each step replaced by what changed for it."""
+        causes = []
+        for name in self.changes(shelf):
+            steps = self.store.records(Kind.STEP, *name.split()[1:]) if name.startswith("step ") else ()
+            then = next((record for record in steps if identity(record) == shelf.trace[name]), None)
+            causes += (then and self._causes(then.shelf)) or [name]
+        return causes
+
+
+def identity(step: Record) -> str:
+    """A step's trace and value together: whoever used it depends on both."""
+    value = step.value.strip('"')
+    return f"{step.shelf.id}-{value}"

@@ -1,0 +1,72 @@
+"""What a task may have read where Python cannot watch: in native code, or in a child process."""
+
+import os
+import re
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from site_builder.engine.settings import Settings
+from site_builder.engine.tasks import Report
+from site_builder.engine.world import World
+from site_builder.sources.outline import CHANGED
+from site_builder.sources.reach import Reach
+
+# Compiled libraries that leave the opening of files to Python.
+TRANSPARENT = frozenset(
+    {
+        "numpy",
+        "scipy",
+        "sklearn",
+        "pandas",
+        "numba",
+        "llvmlite",
+        "matplotlib",
+        "PIL",
+        "contourpy",
+        "kiwisolver",
+    }
+    | {"fontTools", "markupsafe", "orjson", "psutil", "pydantic_core", "rpds", "tornado", "yaml", "zmq"}
+)
+OPAQUE = ("ctypes.", "dbm.", "shelve.", "scipy.io.")
+# Names by which libraries change settings that would outlive a task.
+SETTERS = re.compile(rf"\.({CHANGED}|set_\w+|set_?style|rc|rcParams|use\w*|options|config|register\w*)(\.|$)")
+RESTORED = ("os.environ.", "sys.path.", "numpy.set_printoptions")  # the worker undoes these itself
+
+
+def is_opaque(report: Report, reach: Reach) -> bool:
+    native = report.native or not report.compiled <= TRANSPARENT
+    return (
+        native
+        or report.child_environment is not None
+        or any(f"{n}.".startswith(OPAQUE) for n in reach.imports)
+    )
+
+
+def changes_libraries(reach: Reach) -> bool:
+    return any(SETTERS.search(name) and not name.startswith(RESTORED) for name in reach.imports)
+
+
+def files(report: Report, strings: Iterable[str], world: World, settings: Settings) -> Iterator[str]:
+    """The lab's data, each file that it tested for, and each path that its code or arguments spell out."""
+    skip = (settings.cache_dir, *settings.outputs)
+    yield from world.within(settings.lab_dir, skip)
+    for name, found in report.seen.items():
+        kind, _, subject = name.partition(" ")
+        if (
+            kind in ("exists", "size")
+            and found not in (None, "folder", "special")
+            and not os.path.isabs(subject)
+        ):
+            yield f"file {subject}"
+    for word in {word for string in strings for word in (string, *string.split())}:
+        path = os.path.normpath(os.path.join(settings.root, word))
+        is_inside = path.startswith(os.path.join(settings.root, ""))
+        if not is_inside and os.path.isfile(path) and not os.access(path, os.X_OK):
+            yield f"file {path if os.path.isabs(word) else word}"
+        elif is_inside and os.path.exists(path) and not any(Path(path).is_relative_to(each) for each in skip):
+            yield from world.within(Path(path), skip)
+
+
+def variables(strings: Iterable[str]) -> set[str]:
+    """Each word in capitals may name a variable that a child process reads."""
+    return {word for string in strings for word in re.findall(r"\b[A-Z][A-Z0-9_]+\b", string)}

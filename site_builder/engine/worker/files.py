@@ -1,0 +1,150 @@
+"""Notes the files that a task reads, lists or tests for, and the processes that it starts."""
+
+import functools
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from types import FrameType
+from typing import Any
+
+from site_builder.engine.tasks import UNSURE
+from site_builder.engine.worker.tracker import Tracker
+from site_builder.engine.world import World
+from site_builder.sources.digests import Signature, signature
+from site_builder.sources.snapshot import relative
+
+SYSTEM = ("/dev/", "/proc/", "/sys/")
+STARTS = ("subprocess.Popen", "os.system", "os.fork", "os.posix_spawn", "os.spawn", "_winapi.CreateProcess")
+# These call stat() but never learn a file's size.
+TESTS = ("exists", "lexists", "isfile", "isdir", "islink", "is_file", "is_dir", "is_symlink", "resolve")
+
+
+class Files:
+    def __init__(self, tracker: Tracker, world: World) -> None:
+        self.tracker, self.world = tracker, world
+        self._inside = os.path.join(world.root, "")
+        self._ignored = (*tracker.library_folders, *SYSTEM, os.path.join(world.hashes.parent, ""))
+        self._opened: dict[str, Signature | None] = {}
+        self._made: set[str] = set()
+        self._events: dict[str, Callable[..., None]] = {
+            "open": self._open,
+            "os.listdir": self._list,
+            "os.scandir": self._list,
+            "os.mkdir": self._make_folder,
+            "os.rename": lambda _, target, *rest: self._open(target, "w", os.O_WRONLY | os.O_TRUNC),
+            "sqlite3.connect": self._connect,
+            **dict.fromkeys(STARTS, self._start),
+        }
+
+    def install(self) -> None:
+        sys.addaudithook(self._audit)
+        for name in ("stat", "lstat", "access"):  # Python has no audit events for these
+            self._watch(os, name)
+        for name in TESTS:  # on Windows, some skip os.stat
+            if type(getattr(os.path, name, None)) is type(len):
+                self._watch(os.path, name)
+        if sys.platform != "win32":  # nor for the way in which multiprocessing spawns
+            import _posixsubprocess
+
+            fork_exec = _posixsubprocess.fork_exec
+            vars(_posixsubprocess)["fork_exec"] = lambda *args: self._audit("os.fork", ()) or fork_exec(*args)
+
+    def finish(self) -> None:
+        """Hashes what was read. A file that has changed since it was opened may have been read either way."""
+        report = self.tracker.report
+        for subject, before in self._opened.items():
+            found = self.world.get("file", subject)
+            report.seen[f"file {subject}"] = (
+                found if signature(self.world.root / subject) == before else UNSURE
+            )
+        for subject in report.wrote:  # its own output is no input, unless it read the project's file first
+            for kind in ("exists", "size"):
+                report.seen.pop(f"{kind} {subject}", None)
+            if self._opened.get(subject) is None or os.path.isabs(subject):
+                report.seen.pop(f"file {subject}", None)
+        self._opened.clear()
+        self._made.clear()
+
+    def read(self, path: Any) -> None:
+        if subject := self._subject(path):
+            with self.tracker.paused():
+                self._opened.setdefault(subject, signature(path))
+            if subject.endswith(".py"):  # code that is run from its text may use any name
+                self.tracker.report.fetched.add("*")
+
+    def _audit(self, event: str, args: tuple[Any, ...]) -> None:
+        if event in self._events and self.tracker.counts():
+            with self.tracker.paused():
+                self._events[event](*args)
+
+    def _watch(self, owner: Any, name: str) -> None:
+        original = getattr(owner, name)
+
+        @functools.wraps(original)
+        def watched(path: Any, *args: Any, **kwargs: Any) -> Any:
+            if kwargs.get("dir_fd") is None and self.tracker.counts():
+                self._note(
+                    "size" if "stat" in name and self._shows_size(sys._getframe(1)) else "exists", path
+                )
+            return original(path, *args, **kwargs)
+
+        setattr(owner, name, watched)
+        for abilities in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
+            if original in abilities:
+                abilities.add(watched)
+
+    def _shows_size(self, frame: FrameType | None) -> bool:
+        while frame and not self.tracker.is_authors(frame):
+            if frame.f_code.co_name in TESTS:
+                return False
+            frame = frame.f_back
+        return True
+
+    def _subject(self, path: Any) -> str | None:
+        """From the root if the path lies in the project or is relative. None for what does not count."""
+        if not isinstance(path, str | bytes | os.PathLike):
+            return None
+        given = os.fsdecode(path)
+        full = os.path.abspath(given)
+        if full.startswith(self._ignored) or "__pycache__" in full:
+            return None
+        near = (full + os.sep).startswith(self._inside) or not os.path.isabs(given)
+        subject = relative(full, self.world.root) if near else full
+        own = self._made and self._made.intersection(map(str, (Path(subject), *Path(subject).parents)))
+        return None if own else subject
+
+    def _note(self, kind: str, path: Any) -> None:
+        subject, seen = self._subject(path), self.tracker.report.seen
+        above_root = subject and self._inside.startswith(os.path.join(subject, ""))
+        if subject and f"{kind} {subject}" not in seen and (kind == "list" or not above_root):
+            with self.tracker.paused():
+                seen[f"{kind} {subject}"] = self.world.get(kind, subject)
+
+    def _open(self, path: Any, mode: str | None, flags: int) -> None:
+        if not (subject := self._subject(path)):
+            return
+        if flags & (os.O_WRONLY | os.O_RDWR):
+            self.tracker.report.wrote.add(subject)
+            if flags & os.O_TRUNC or (flags & os.O_CREAT and not os.path.exists(path)):
+                self._made.add(str(Path(subject)))
+        if not flags & os.O_WRONLY:
+            self.read(path)
+
+    def _list(self, path: Any) -> None:
+        self._note("list", "." if path is None else path)
+
+    def _make_folder(self, path: Any, *_: object) -> None:
+        if not os.path.exists(path):
+            self._open(path, "w", os.O_WRONLY | os.O_CREAT)
+
+    def _connect(self, database: Any) -> None:
+        name = os.fsdecode(database).removeprefix("file:").partition("?")[0]
+        if name not in ("", ":memory:"):
+            self.read(name)
+            self.read(f"{name}-wal") if os.path.exists(f"{name}-wal") else self._note("exists", f"{name}-wal")
+
+    def _start(self, *_: object) -> None:
+        report = self.tracker.report
+        report.child_environment = {name: self.world.get("env", name) for name in self.world.environment}
+        report.spoiled = True  # the child may live on

@@ -1,0 +1,108 @@
+"""Reads an experiment's options and signature, and refuses a grid that cannot run."""
+
+import inspect
+import itertools
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from site_builder.errors import LabError, suggest
+from site_builder.facade import Options
+
+MAX_TRIALS = 500_000
+
+
+def describe(function: Any, name: str) -> dict[str, Any]:
+    options = options_of(function, name)
+    signature = inspect.signature(function)
+    grids = _grids(options.grid, name)
+    for grid in grids:
+        _check_fit(grid, signature, name)
+    named = [p for p in signature.parameters.values() if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]
+    return {
+        "title": str(options.title or name),
+        "parameters": [_parameter(parameter) for parameter in named],
+        "grids": grids,
+        "alone": bool(options.alone),
+        "timeout": options.timeout,
+        "has_inputs": bool(options.inputs),
+    }
+
+
+def options_of(function: Any, name: str) -> Options:
+    options = getattr(function, "live_lab", None)
+    if not isinstance(options, Options):
+        raise LabError(f"A decorator hides {name} from Live Lab. Put @experiment or @step above the others.")
+    if not (options.timeout is None or (isinstance(options.timeout, int | float) and options.timeout > 0)):
+        raise LabError(f"The timeout of {name} must be a number of seconds above 0, not {options.timeout!r}.")
+    return options
+
+
+def _grids(grid: Any, name: str) -> list[dict[str, list[Any]]]:
+    parts = [{}] if grid is None else [grid] if isinstance(grid, Mapping) else _some(grid, name)
+    if not parts or not all(isinstance(part, Mapping) for part in parts):
+        raise LabError(f"The grid of {name} must be a dict of values by parameter, or a list of them.")
+    grids = [{key: _some(given, name) for key, given in part.items()} for part in parts]
+    _check_size(sum(math.prod(map(len, grid.values())) for grid in grids), name)
+    for key, given in (item for grid in grids for item in grid.items()):
+        if not given:
+            raise LabError(f"The grid of {name} has no values for {key!r}.")
+        if odd := [value for value in given if not _survives_storing(value)]:
+            raise LabError(
+                f"The grid of {name} gives {key!r} a {type(odd[0]).__name__}. Use numbers, text, tuples, lists "
+                "or dicts: give other things a name, and look that up in the trial."
+            )
+    return grids
+
+
+def _some(given: Any, name: str) -> list[Any]:
+    """The values of one parameter, never more of them than the limit. A lone value stands for itself."""
+    if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
+        return [given]
+    some = list(itertools.islice(given, MAX_TRIALS + 1))
+    if len(some) > MAX_TRIALS:
+        raise LabError(f"The grid of {name} has more than {MAX_TRIALS:,} points, which is the limit.")
+    return sorted(some, key=lambda value: (str(type(value)), value)) if isinstance(given, set) else some
+
+
+def _check_size(size: int, name: str) -> None:
+    if size > MAX_TRIALS:
+        raise LabError(f"The grid of {name} has {size:,} points. The limit is {MAX_TRIALS:,}.")
+
+
+def _survives_storing(value: Any) -> bool:
+    """Whether the trial gets what the author wrote. A numpy scalar arrives as the Python number."""
+    if type(value) is dict:
+        return all(map(_survives_storing, value.items()))
+    if type(value) in (list, tuple):
+        return all(map(_survives_storing, value))
+    is_scalar = type(value).__module__ == "numpy" and value.shape == () and value.dtype.kind in "biufU"
+    return value is None or type(value) in (bool, int, float, str) or is_scalar
+
+
+def _check_fit(grid: dict[str, Any], signature: inspect.Signature, name: str) -> None:
+    try:
+        signature.bind_partial(**grid)
+    except TypeError as error:
+        odd = next((key for key in grid if key not in signature.parameters), None)
+        cause = (
+            f"it has no parameter {odd!r}.{suggest(str(odd), signature.parameters)}" if odd else f"{error}."
+        )
+        raise LabError(f"The grid does not fit {name}: {cause}") from None
+    try:
+        signature.bind(**grid)
+    except TypeError as error:
+        raise LabError(
+            f"The grid does not fit {name}: {error}. Add it to the grid, or give it a default."
+        ) from None
+
+
+def _parameter(parameter: inspect.Parameter) -> dict[str, Any]:
+    has_default = parameter.default is not parameter.empty and _survives_storing(parameter.default)
+    annotation = "" if parameter.annotation is parameter.empty else parameter.annotation
+    return {
+        "name": parameter.name,
+        "has_default": has_default,
+        "default": parameter.default if has_default else None,
+        "annotation": annotation if isinstance(annotation, str) else inspect.formatannotation(annotation),
+    }

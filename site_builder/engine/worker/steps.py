@@ -1,0 +1,101 @@
+"""Steps and results as lab code meets them in a worker, and steps' values as files."""
+
+import hashlib
+import inspect
+import io
+import os
+import pickle
+import reprlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import IO, Any
+
+from site_builder.engine.calls import step_key
+from site_builder.engine.results import Results
+from site_builder.engine.store import cannot_write
+from site_builder.engine.tasks import UNSURE, Kind, Task
+from site_builder.engine.worker.channel import Channel
+from site_builder.engine.worker.grids import options_of
+from site_builder.engine.worker.tracker import Tracker
+from site_builder.errors import LabError
+from site_builder.sources.digests import LENGTH
+
+NOT_PICKLABLE = (pickle.PicklingError, TypeError, AttributeError)
+
+
+class Steps:
+    """The facade's runtime."""
+
+    def __init__(self, channel: Channel, tracker: Tracker, folder: Path) -> None:
+        self.channel, self.tracker, self.folder = channel, tracker, folder
+
+    def step(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
+        """Each call gets a copy of its own, as it would from a plain function."""
+        if function.__module__ not in self.tracker.report.modules or "<locals>" in function.__qualname__:
+            return function(*args, **kwargs)  # no other worker could find it
+        with self.tracker.paused():
+            task = _task(function, args, kwargs)
+            name, seen = f"step {task.address} {task.key}", self.tracker.report.seen
+            if seen.get(name, UNSURE) == UNSURE:
+                seen[name] = UNSURE  # stays so if the step fails and the trial goes on without it
+                seen[name] = self.channel.ask("step", task)
+            with (self.folder / str(seen[name])[-LENGTH:]).open("rb") as file:
+                return self.load(file)
+
+    def results(self, name: str) -> Results:
+        seen = self.tracker.report.seen
+        seen[f"results {name}"] = UNSURE
+        with self.tracker.paused():
+            seen[f"results {name}"], parts = self.channel.ask("results", name)
+        return Results(*parts)
+
+    def load(self, file: IO[bytes]) -> Any:
+        return _Unpickler(file, self.tracker.report.fetched).load()
+
+    def arguments(self, task: Task) -> Any:
+        with self.tracker.paused():
+            return self.load(io.BytesIO(task.arguments))
+
+    def save(self, value: object) -> str:
+        """Gives the digest, which is the file's name."""
+        draft = self.folder / f"{os.urandom(8).hex()}.draft"
+        with self.tracker.paused():
+            try:
+                with draft.open("w+b") as file:
+                    pickle.dump(value, file, 5)
+                    file.seek(0)
+                    name = hashlib.file_digest(file, "sha256").hexdigest()[:LENGTH]
+                draft.replace(self.folder / name)
+            except OSError as error:
+                raise cannot_write(error) from None
+            except NOT_PICKLABLE as error:
+                raise LabError(f"Its value cannot be stored: {error}. Return what pickle can save.") from None
+            finally:
+                draft.unlink(missing_ok=True)
+        return name
+
+
+def _task(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Task:
+    name, options = function.__qualname__, options_of(function, function.__qualname__)
+    given = inspect.signature(function).bind(*args, **kwargs).arguments
+    label = f"{name}({', '.join(f'{key}={reprlib.repr(value)}' for key, value in given.items())})"
+    try:
+        key, arguments = step_key(function, args, kwargs), pickle.dumps((args, kwargs), 5)
+    except NOT_PICKLABLE as error:
+        raise LabError(f"The arguments of the step {label} cannot be stored: {error}.") from None
+    address = f"{function.__module__}:{name}"
+    return Task(
+        Kind.STEP, address, key, arguments, label, options.alone, options.timeout, bool(options.inputs)
+    )
+
+
+class _Unpickler(pickle.Unpickler):
+    """Notes the classes and functions that a value brings along."""
+
+    def __init__(self, file: IO[bytes], fetched: set[str]) -> None:
+        super().__init__(file)
+        self.fetched = fetched
+
+    def find_class(self, module: str, name: str) -> Any:
+        self.fetched.add(f"{module}.{name}")
+        return super().find_class(module, name)
