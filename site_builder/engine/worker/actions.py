@@ -95,4 +95,4 @@ def _notebook(task: Task, steps: Steps, begin: Callable[[], None]) -> Any:
     os.chdir(folder)
     sys.path.append(os.getcwd())
     begin()
-    return execute(cells, report.scripts.append)
+    return execute(cells, report.scripts.append, steps.tracker.paused)
