@@ -1,4 +1,4 @@
-// The site's look for Plotly. liveLab.themed(spec, element, width) gives the data and layout to draw.
+// The site's look for Plotly. liveLab.themed(spec, element, width, height) gives the data and layout to draw.
 (() => {
   const PALETTE = ["blue", "orange", "green", "red", "purple", "sky", "gold", "grey"].map((name) => `var(--ll-${name})`);
   const [INK, MUTED, RULE, GRID, PAPER] = ["ink", "muted", "rule", "grid", "paper"].map((name) => `var(--ll-${name})`);
@@ -6,9 +6,6 @@
   const DASHES = ["6px,4px", "2px,3px", "9px,3px,2px,3px", "12px,5px"];
   const NARROW = 480;
   const LETTER = 7; // about the width of one, in pixels
-
-  // Plotly Express writes its default colours into each trace.
-  const EXPRESS = ["#636efa", "#ef553b", "#00cc96", "#ab63fa", "#ffa15a", "#19d3f3", "#ff6692", "#b6e880"];
 
   function template(fontFamily, narrow) {
     const lines = { gridcolor: GRID, linecolor: RULE, zerolinecolor: RULE };
@@ -49,18 +46,18 @@
   function wrapped(label, pixels) {
     if (typeof label !== "string" || label.includes("<")) return label;
     const letters = Math.max(8, Math.floor(pixels / LETTER));
-    return label.length <= letters ? label : label.match(new RegExp(`\\S.{0,${letters - 1}}(?=\\s|$)|\\S+`, "g"))?.join("<br>");
+    return label.length <= letters ? label : label.match(new RegExp(`\\S.{0,${letters - 1}}(?=\\s|$)|\\S+`, "g"))?.join(" <br>");
   }
 
   /** Reference lines are named in the margin, clear of the data, or in the legend where there is no room. */
-  function addLines(layout, lines, width) {
+  function addLines(layout, lines, width, layer) {
     const longest = Math.max(...lines.map(({ name }) => String(name).length)) * LETTER;
     const inMargin = width >= NARROW && longest <= width / 4;
     lines.forEach(({ name, y }, n) => {
       const label = liveLab.text(name);
       const line = { color: MUTED, width: 1.2, dash: DASHES[n % DASHES.length] };
       const across = { xref: "paper", x0: 0, x1: 1, y0: y, y1: y };
-      layout.shapes.push({ type: "line", layer: "below", ...across, line, name: wrapped(label, width - 110), showlegend: !inMargin });
+      layout.shapes.push({ type: "line", layer, ...across, line, name: wrapped(label, width - 110), showlegend: !inMargin });
       if (!inMargin) return;
       const place = { xref: "paper", x: 1, xanchor: "left", xshift: 4, y: layout.yaxis?.type === "log" ? Math.log10(y) : y };
       layout.annotations.push({ ...place, name: "ll-line", text: label, showarrow: false, font: { color: MUTED, size: 12 } });
@@ -72,9 +69,8 @@
   /** A copy in which var(--name) is the colour that it has now: Plotly knows no CSS variables. */
   function resolved(value, style, key = "") {
     if (typeof value === "string") {
-      const express = key === "color" ? PALETTE[EXPRESS.indexOf(value.toLowerCase())] : undefined;
-      const variable = (express ?? value).match(/^var\((--[\w-]+)\)$/);
-      return (variable && /color/.test(key) && style.getPropertyValue(variable[1]).trim()) || value;
+      const variable = /color/.test(key) && value.match(/^var\((--[\w-]+)\)$/);
+      return (variable && style.getPropertyValue(variable[1]).trim()) || value;
     }
     if (Array.isArray(value)) return value.map((item) => resolved(item, style, key));
     if (value?.constructor !== Object) return value;
@@ -86,7 +82,7 @@
     const layout = { template: template(style.fontFamily, width < NARROW), ...own, width, height };
     layout.shapes = [...own.shapes ?? []];
     layout.annotations = [...own.annotations ?? []];
-    if (lines.length) addLines(layout, lines, width);
+    if (lines.length) addLines(layout, lines, width, data.some(({ type }) => type === "bar") ? "above" : "between");
     if (own.annotations?.some(({ yref, y }) => yref === "paper" && y >= 1)) { // the titles of subplots
       layout.margin = { t: 32, ...layout.margin };
       layout.legend = { y: 1.12, ...layout.legend };

@@ -99,8 +99,8 @@ def embed(
 
 
 def searchable(html: str) -> str:
-    """A page without its figures' tables, for a search plugin that ignores `data-search-exclude`."""
-    return re.sub(r"<live-data .*?</live-data>", "", html, flags=re.DOTALL)
+    """A page without figures' data and long tables, for a search that ignores `data-search-exclude`."""
+    return re.sub(r"<(live-data|live-table) [^>]*data-search-exclude.*?</\1>", "", html, flags=re.DOTALL)
 
 
 def _pinned(page: Page, colors: Any) -> dict[Any, str]:
@@ -146,6 +146,5 @@ def _html(
     # An attribute, as no search indexes those. In single quotes, JSON's double ones need no escaping.
     for character in "&<>'":
         data = data.replace(character, f"\\u{ord(character):04x}")
-    return Html(
-        markup("figure.html", spec=data, title=title, caption=caption, alt=alt, height=height, **table)
-    )
+    texts = {"title": title, "caption": caption, "alt": alt}
+    return Html(markup("figure.html", spec=data, height=height, wide=foreign.is_wide(spec), **texts, **table))

@@ -51,10 +51,14 @@ def new_page(browser):
             page.outside.append(route.request.url)
             route.abort()
 
+        def note(line):
+            if line.type == "error":
+                page.errors.append(f"{line.text} ({line.location['url']})")
+
         context.route(is_outside, refuse)
         context.on("request", lambda request: page.requests.append(request.url))
         page.on("pageerror", lambda error: page.errors.append(str(error)))
-        page.on("console", lambda line: page.errors.append(line.text) if line.type == "error" else None)
+        page.on("console", note)
         return page
 
     with ExitStack() as stack:

@@ -8,16 +8,19 @@ theme:
   font: false
   features: [navigation.instant]
   palette:
-    - {{media: "(prefers-color-scheme: light)", scheme: default, toggle: {{icon: material/brightness-7, name: Dark}}}}
-    - {{media: "(prefers-color-scheme: dark)", scheme: slate, toggle: {{icon: material/brightness-4, name: Light}}}}
+    - {{media: "(prefers-color-scheme: light)", scheme: default,
+       toggle: {{icon: material/brightness-7, name: Dark}}}}
+    - {{media: "(prefers-color-scheme: dark)", scheme: slate,
+       toggle: {{icon: material/brightness-4, name: Light}}}}
 plugins: [search, live-lab: {{colors: {{pinned: purple}}}}]
-markdown_extensions: [admonition, pymdownx.details, pymdownx.superfences, pymdownx.tabbed: {{alternate_style: true}}]
+markdown_extensions:
+  [admonition, pymdownx.details, pymdownx.superfences, pymdownx.tabbed: {{alternate_style: true}}]
 """
 
 STOCK = """\
 site_name: Gallery
 use_directory_urls: false
-theme: {name: mkdocs, highlightjs: false, color_mode: auto}
+theme: {name: mkdocs, highlightjs: false}
 plugins: [search, live-lab]
 exclude_docs: large.md
 """
@@ -37,7 +40,8 @@ HEADS = ["generalist", "binary labels", "binary", "siblings", "supers"]
 def sweep(width, head, seed):
     """Invented scores with the shape of real ones."""
     n = HEADS.index(head)
-    return {{"ap": 0.985 - (1 + abs(n - 2) / 3 + seed / 4) / (width + 1), "params": width * (width + 14 + 3 * n)}}
+    ap = 0.985 - (1 + abs(n - 2) / 3 + seed / 4) / (width + 1)
+    return {{"ap": ap, "params": width * (width + 14 + 3 * n)}}
 
 
 def rows():
@@ -45,7 +49,8 @@ def rows():
 
 
 def many():
-    return [{{"n": n, "root": n**0.5, "name": f"row {{n}}", "odd": n % 2, "inverse": 1 / (n + 1)}} for n in range(10_000)]
+    return [{{"n": n, "root": n**0.5, "name": f"row {{n}}", "odd": n % 2, "inverse": 1 / (n + 1)}}
+            for n in range(10_000)]
 
 
 def hostile():
@@ -71,7 +76,8 @@ def subplots():
 
 SWEEP = """\
 {{ figure(results("sweep"), x="params", y="ap", color="head", log_x=true,
-          labels={"ap": "Average precision", "params": "Parameters"}, lines={"teacher": 0.989, "Bayes": 0.999}) }}
+          labels={"ap": "Average precision", "params": "Parameters"},
+          lines={"teacher": 0.989, "Bayes": 0.999}) }}
 """
 BARS = '{{ figure(results("sweep"), x="width", y="ap", color="head", kind="bar", title="") }}'
 GAP = '<div style="height: 3000px"></div>'
@@ -81,13 +87,28 @@ FILES = {
     "docs/index.md": "# Home\n\n[To the figures](deep/figures.md)\n",
     "docs/deep/figures.md": f"# Figures\n\n[To the tables](../tables.md)\n\n{SWEEP}\n{GAP}\n\n{BARS}\n",
     "docs/far.md": f"# Far\n\n{GAP}\n\n{SWEEP}\n{GAP}\n",
-    "docs/hidden.md": f'# Hidden\n\n=== "Words"\n\n    Only words.\n\n=== "Bars"\n\n    {BARS}\n\n??? note "Fold"\n\n    {BARS}\n',
+    "docs/hidden.md": f"""\
+        # Hidden
+
+        === "Words"
+
+            Only words.
+
+        === "Bars"
+
+            {BARS}
+
+        ??? note "Fold"
+
+            {BARS}
+        """,
     "docs/hostile.md": """\
         # Hostile
 
         {% set rows = run("lab.gallery.hostile") %}
         {% set text = rows[0].x %}
-        {{ figure(rows, "x", "y", "series", kind="bar", title=text, caption=text, labels={"y": text}, lines={text[:11]: 1.5}) }}
+        {{ figure(rows, "x", "y", "series", kind="bar", title=text, caption=text,
+                  labels={"y": text}, lines={text[:11]: 1.5}) }}
         """,
     "docs/kinds.md": """\
         # Kinds

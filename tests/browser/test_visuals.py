@@ -112,7 +112,7 @@ def test_the_stock_theme_works_from_files_in_both_modes(page, site):
     page.goto(site.files + "deep/figures.html")
     drawn(page)
     await_line_color(page, LIGHT_BLUE)
-    page.emulate_media(color_scheme="dark")
+    page.evaluate("document.documentElement.dataset.bsTheme = 'dark'")  # as the theme's own switch does
     await_line_color(page, DARK_BLUE)
     page.goto(site.files + "tables.html")
     with page.expect_download() as download:
@@ -144,7 +144,8 @@ def test_any_plotly_figure_draws_with_pinned_colours_and_follows_the_window(page
     assert figure.locator(".hm image").count() == 1
     await_line_color(page, "rgb(196, 111, 160)")
     page.set_viewport_size({"width": 500, "height": 900})
-    page.wait_for_function("document.querySelector('.main-svg').clientWidth < 500")
+    page.wait_for_function("document.querySelector('.main-svg').clientWidth === 560")
+    assert page.evaluate("document.documentElement.scrollWidth") == 500  # subplots scroll, the page does not
     assert page.errors == []
 
 

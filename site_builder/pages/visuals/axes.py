@@ -9,6 +9,7 @@ from site_builder.errors import LabError
 from site_builder.pages.numbers import show
 from site_builder.pages.visuals.records import is_number, listed
 from site_builder.pages.visuals.traces import Spec, text
+from site_builder.pages.visuals.wording import is_short
 
 MOST_TICKS = 8
 
@@ -45,7 +46,7 @@ def _ends(letter: str, limits: Any) -> list[float]:
 
 def _make_good_ticks(numbers: Sequence[float], log: bool) -> bool:
     """A few short values with room between them, as a grid's are, serve best as the ticks themselves."""
-    if not 1 < len(numbers) <= MOST_TICKS or any(float(f"{number:.4g}") != number for number in numbers):
+    if not 1 < len(numbers) <= MOST_TICKS or not all(map(is_short, numbers)):
         return False
     places = [math.log(number) for number in numbers] if log else numbers
     return min(b - a for a, b in pairwise(places)) >= (places[-1] - places[0]) / 12

@@ -9,40 +9,16 @@ from itertools import count, islice
 from typing import Any
 
 from site_builder.engine.results import Row
-from site_builder.pages.visuals.colors import style
+from site_builder.pages.visuals.colors import styles
 from site_builder.pages.visuals.traces import Spec
 
 TAG = re.compile(r"</?(?:a|b|br|em|i|s|span|strong|sub|sup|u)\b[^<>]*>", re.IGNORECASE)
-TYPECODES = {
-    "i1": "b",
-    "u1": "B",
-    "u1c": "B",
-    "i2": "h",
-    "u2": "H",
-    "i4": "i",
-    "u4": "I",
-    "f4": "f",
-    "f8": "d",
-}
-FIELDS = (
-    "x",
-    "y",
-    "z",
-    "r",
-    "theta",
-    "a",
-    "b",
-    "c",
-    "lat",
-    "lon",
-    "locations",
-    "labels",
-    "values",
-    "open",
-    "high",
-    "low",
-    "close",
-)
+TYPECODES = dict(zip(("i1", "u1", "u1c", "i2", "u2", "i4", "u4", "f4", "f8"), "bBBhHiIfd", strict=True))
+COORDINATES = ("x", "y", "z", "r", "theta", "a", "b", "c", "lat", "lon", "locations")
+FIELDS = (*COORDINATES, "labels", "values", "open", "high", "low", "close")
+PAINTED = re.compile(r"scatter.*|bar.*|box|violin|histogram")
+# Plotly Express writes its default colours into each trace.
+EXPRESS = "#636efa #ef553b #00cc96 #ab63fa #ffa15a #19d3f3 #ff6692 #b6e880 #ff97ff #fecb52"
 
 
 def fitted(spec: Spec, pinned: Mapping[Any, str]) -> tuple[Spec, str]:
@@ -58,8 +34,7 @@ def fitted(spec: Spec, pinned: Mapping[Any, str]) -> tuple[Spec, str]:
         layout.pop("title", None)
     for size in ("width", "height"):
         layout.pop(size, None)
-    pins = {str(name): color for name, color in pinned.items()}
-    data = [_painted(trace, pins) for trace in spec.get("data", [])]
+    data = _painted(spec.get("data", []), pinned, has_colors="colorway" in layout or "template" in layout)
     return {"data": data, "layout": layout, "frames": spec.get("frames", [])}, html.unescape(title)
 
 
@@ -67,12 +42,26 @@ def _is_default(template: Spec) -> bool:
     return bool(template.get("layout", {}).get("plot_bgcolor") == "#E5ECF6")
 
 
-def _painted(trace: Spec, pins: Mapping[str, str]) -> Spec:
-    marker, line = trace.get("marker", {}), trace.get("line", {})
-    if trace.get("name") not in pins or "color" in marker or "color" in line:
-        return trace
-    color = {"color": style(pins[trace["name"]]).color}
-    return trace | {"marker": marker | color, "line": line | color}
+def _painted(traces: list[Spec], pinned: Mapping[Any, str], has_colors: bool) -> list[Spec]:
+    """Gives the site's colours to the traces for which the author chose none."""
+    pins, keys = set(map(str, pinned)), {}
+    for n, trace in enumerate(traces):
+        own = trace.get("marker", {}).get("color", trace.get("line", {}).get("color"))
+        unset = own is None or (isinstance(own, str) and own.lower() in EXPRESS.split())
+        name = trace.get("name")
+        if unset and PAINTED.fullmatch(trace.get("type", "scatter")) and (name in pins or not has_colors):
+            keys[n] = name or own or n
+    found, painted = styles(keys.values(), pinned), list(traces)
+    for n, key in keys.items():
+        color = {"color": found[key].color}
+        painted[n] = traces[n] | {part: traces[n].get(part, {}) | color for part in ("marker", "line")}
+    return painted
+
+
+def is_wide(spec: Spec) -> bool:
+    """Whether it has subplots side by side, which a phone must scroll."""
+    axes = (axis for name, axis in spec["layout"].items() if name.startswith("xaxis"))
+    return any(axis.get("domain", [0])[0] > 0.25 for axis in axes)
 
 
 def description(spec: Spec) -> str:

@@ -1,6 +1,7 @@
 """A sheet as text: for the page, for download, and for `live-lab diff`."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, groupby
 from typing import Any, NamedTuple
@@ -95,9 +96,13 @@ def download(sheet: Sheet) -> str:
 
 def record(numbers: dict[str, str], subject: str, sheet: Sheet, shown: Printed) -> None:
     """Adds each number under a label such as "sweep table: ap [head=binary] at width=8"."""
-    taken = {label.partition(": ")[0] for label in numbers}
-    subject = subject.replace(": ", ", ")
-    subject = next(name for n in count(1) if (name := f"{subject} {n}" if n > 1 else subject) not in taken)
+    own = dict(_labelled(sheet, shown))
+    prefixes = (f"{subject} {n}: " if n > 1 else f"{subject}: " for n in count(1))
+    prefix = next(prefix for prefix in prefixes if not any(prefix + label in numbers for label in own))
+    numbers.update((prefix + label, text) for label, text in own.items())
+
+
+def _labelled(sheet: Sheet, shown: Printed) -> Iterator[tuple[str, str]]:
     keys = [(i, column.name) for i, column in enumerate(sheet.columns) if column.is_key]
     metrics = [(i, str(column)) for i, column in enumerate(sheet.columns) if not column.is_key]
     seen: Counter[str] = Counter()
@@ -108,4 +113,4 @@ def record(numbers: dict[str, str], subject: str, sheet: Sheet, shown: Printed) 
             place = f"{place}, row {seen[place]}".removeprefix(", ")
         for i, metric in metrics:
             if not isinstance(row[i].value, str):
-                numbers[f"{subject}: {metric} at {place}"] = str(texts[i])
+                yield f"{metric} at {place}", str(texts[i])

@@ -10,6 +10,7 @@ from site_builder.errors import LabError
 from site_builder.pages.numbers import missing
 from site_builder.pages.visuals.records import Records, grouped, identity, within
 from site_builder.pages.visuals.sheets import Cell, Column, Sheet, summary
+from site_builder.pages.visuals.wording import is_short
 
 MOST_POINTS = 100_000
 MOST_SERIES = 100
@@ -98,7 +99,8 @@ def _deciding(records: Records, x: str, color: str | None, over: list[str]) -> l
 def sheet(plot: Plot) -> Sheet:
     """The figure's data as a table: a row for each point."""
     keys = list(dict.fromkeys([*([plot.color] if plot.color else []), *plot.deciding]))
-    x_is_key = not plot.deciding and all(not isinstance(point.x, float) for point in plot.points)
+    floats = (point.x for point in plot.points if isinstance(point.x, float))
+    x_is_key = not plot.deciding and all(map(is_short, floats))  # a key is shown unrounded
     columns = [Column(name, is_key=True) for name in keys if name != plot.x]
     rows: dict[int, list[Cell]] = {}
     for series in plot.series:

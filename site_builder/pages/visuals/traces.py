@@ -11,6 +11,7 @@ from site_builder.pages.visuals.wording import Wording
 Spec = dict[str, Any]
 
 CROWD = 25  # on a line of more points, markers and error bars would hide the line
+MOST_IN_SVG = 10_000
 
 
 def text(words: str) -> str:
@@ -27,7 +28,6 @@ def name(plot: Plot, series: Series, words: Wording) -> str:
 
 def traces(plot: Plot, series: Series, style: Style, words: Wording, kind: str, spread: Any) -> list[Spec]:
     points, label = series.points, name(plot, series, words)
-    crowded = len(points) > CROWD
     categories = plot.is_categorical or kind == "bar"
     trace: Spec = {
         "name": text(label),
@@ -36,26 +36,29 @@ def traces(plot: Plot, series: Series, style: Style, words: Wording, kind: str, 
         "y": [point.y for point in points],
         "hovertext": [_hover(plot, series, point, words) for point in points],
         "hoverinfo": "text+name" if len(plot.series) > 1 else "text",
-    } | _marks(kind, style, crowded)
+    } | _marks(kind, style, len(points))
     if not spread or not any(point.spread for point in points):
         return [trace]
-    if kind == "line" and (spread == "band" or (spread is True and crowded)):
+    if kind == "line" and (spread == "band" or (spread is True and len(points) > CROWD)):
         return [_band(trace, points, style), trace]
     bars = {"array": [point.spread for point in points], "thickness": 1.2, "width": 3 if kind == "bar" else 0}
     return [trace | {"error_y": bars | {"color": "var(--ll-ink)" if kind == "bar" else style.color}}]
 
 
-def _marks(kind: str, style: Style, crowded: bool) -> Spec:
+def _marks(kind: str, style: Style, points: int) -> Spec:
     if kind == "bar":
         return {"type": "bar", "marker": {"color": style.color}}
-    marker: Spec = {"color": style.color, "symbol": style.symbol, "size": 6 if crowded else 9}
+    size = 6 if kind == "scatter" and points > CROWD else 9
+    size += 3 * style.symbol.startswith(("triangle", "star"))  # at one size, these look smaller
+    marker = {"color": style.color, "symbol": style.symbol, "size": size}
     if kind == "scatter":
-        return {"type": "scatter", "mode": "markers", "marker": marker | {"opacity": 0.85}}
-    marker |= {"size": 9, "line": {"color": "var(--ll-paper)", "width": 1}}
+        renderer = "scattergl" if points > MOST_IN_SVG else "scatter"
+        return {"type": renderer, "mode": "markers", "marker": marker | {"opacity": 0.85}}
+    halo = {"color": "var(--ll-paper)", "width": 1}
     return {
         "type": "scatter",
         "mode": "lines+markers",
-        "marker": marker | ({"maxdisplayed": 6} if crowded else {}),
+        "marker": marker | {"line": halo, "maxdisplayed": 6 if points > CROWD else 0},
         "line": {"color": style.color, "width": 2},
     }
 

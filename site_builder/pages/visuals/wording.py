@@ -20,12 +20,12 @@ class Wording:
         return str(self.labels.get(name, name))
 
     def key(self, name: str, value: Any) -> str:
-        """A value that names a row, a column or a series. Two such values never round to one text."""
+        """A value that names a row, a column or a series. Its digits are kept, to tell it from others."""
         if isinstance(value, str | int | float | None) and value in self.labels:
             return str(self.labels[value])
-        text = show(value, self.formats.get(name))
-        rounded = isinstance(value, float) and math.isfinite(value) and name not in self.formats
-        return f"{value:,.10g}" if rounded else text
+        if isinstance(value, float) and math.isfinite(value) and name not in self.formats:
+            return f"{value:,.10g}"
+        return show(value, self.formats.get(name))
 
 
 def wording(labels: Any, formats: Any, metrics: Iterable[str]) -> Wording:
@@ -36,6 +36,11 @@ def wording(labels: Any, formats: Any, metrics: Iterable[str]) -> Wording:
         as_dict(labels, "labels", '{"ap": "Average precision"}'),
         as_dict(formats, "formats", '{"ap": ".1%"}'),
     )
+
+
+def is_short(number: float) -> bool:
+    """Whether it looks chosen, as a grid's values are, and not measured."""
+    return float(f"{number:.4g}") == number
 
 
 def shared_format(values: Iterable[Any], spreads: Sequence[float]) -> str | None:

@@ -4,7 +4,7 @@ from types import SimpleNamespace
 import pytest
 
 from site_builder.engine.results import Results
-from site_builder.pages.page import Page, Site
+from site_builder.pages.page import Page
 
 GRID = [
     {"width": width, "head": head, "seed": seed}
@@ -26,6 +26,7 @@ def sweep():
 
 
 @pytest.fixture
-def page(tmp_path):
+def page():
     lab = SimpleNamespace(experiment=lambda name: SimpleNamespace(points=GRID))
-    return Page("index.md", lab, Site(tmp_path, convert=str, link=lambda _, to: to, colors={"pinned": "red"}))
+    site = SimpleNamespace(colors={"pinned": "red"})
+    return Page("index.md", lab, site)

@@ -126,6 +126,12 @@ def test_a_plotly_figure_is_read_back_from_its_typed_arrays(soup):
     assert "template" not in html.find("live-figure")["data-spec"]
 
 
+def test_plotly_traces_take_the_site_s_colours_unless_they_chose_one(spec):
+    traces = [{"name": "pinned", "line": {"color": "#636EFA"}}, {"name": "free"}, {"line": {"color": "pink"}}]
+    colors = [trace["line"]["color"] for trace in spec(Figure({"data": traces}))["data"]]
+    assert colors == ["var(--ll-red)", "var(--ll-blue)", "pink"]
+
+
 def test_a_large_figure_shows_its_first_rows_and_says_so(soup):
     html = soup(Figure({"data": [{"x": list(range(2000)), "y": list(range(2000))}]}))
     assert len(html.select("tbody tr")) == 500
