@@ -33,6 +33,10 @@ class World:
         if kind == "env":
             value = self.environment if subject == "*" else self.environment.get(subject)
             return None if value is None else digest([subject, value])
+        if kind == "package":
+            from importlib.metadata import distributions
+
+            return next((found.version for found in distributions(name=subject)), None)
         if kind == "location":
             return digest(str(self.root))
         path = os.path.join(self.root, subject)

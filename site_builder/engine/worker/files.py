@@ -2,6 +2,7 @@
 
 import functools
 import os
+import re
 import sys
 from collections.abc import Callable
 from pathlib import Path
@@ -14,6 +15,7 @@ from site_builder.engine.world import World
 from site_builder.sources.digests import Signature, signature
 from site_builder.sources.snapshot import relative
 
+METADATA = re.compile(r"(\w+)-[^/\\]+\.dist-info.METADATA$")
 SYSTEM = ("/dev/", "/proc/", "/sys/")
 STARTS = ("subprocess.Popen", "os.system", "os.fork", "os.posix_spawn", "os.spawn", "_winapi.CreateProcess")
 # These call stat() but never learn a file's size.
@@ -74,9 +76,20 @@ class Files:
                 self.tracker.report.fetched.add("*")
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:
-        if event in self._events and self.tracker.counts():
+        if event == "open" and (metadata := METADATA.search(str(args[0]))) and self.tracker.is_on:
+            self._note_package(metadata[1])
+        elif event in self._events and self.tracker.counts():
             with self.tracker.paused():
                 self._events[event](*args)
+
+    def _note_package(self, name: str) -> None:
+        """For code that asks for a package's version without importing it."""
+        frame: FrameType | None = sys._getframe(2)
+        while frame and frame.f_globals.get("__name__", "").partition(".")[0] in sys.stdlib_module_names:
+            frame = frame.f_back
+        if frame and self.tracker.is_authors(frame):
+            with self.tracker.paused():
+                self.tracker.report.seen[f"package {name}"] = self.world.get("package", name)
 
     def _watch(self, owner: Any, name: str) -> None:
         original = getattr(owner, name)
@@ -107,7 +120,7 @@ class Files:
             return None
         given = os.fsdecode(path)
         full = os.path.abspath(given)
-        if full.startswith(self._ignored) or "__pycache__" in full:
+        if (full + os.sep).startswith(self._ignored) or "__pycache__" in full:
             return None
         near = (full + os.sep).startswith(self._inside) or not os.path.isabs(given)
         subject = relative(full, self.world.root) if near else full

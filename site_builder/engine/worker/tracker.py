@@ -12,7 +12,8 @@ from site_builder.engine.tasks import Report
 from site_builder.engine.worker.marks import MARKS
 from site_builder.sources.libraries import Libraries
 
-DIAGNOSTICS = ("warnings", "_py_warnings", "traceback", "logging")  # they read source only to print it
+# These read source only to print it, or search the import path for packages, which count by version.
+BYSTANDERS = ("warnings", "_py_warnings", "traceback", "logging", "importlib.metadata", "importlib_metadata")
 
 
 class Tracker:
@@ -46,7 +47,7 @@ class Tracker:
         while frame and not self.is_authors(frame):
             code = frame.f_code
             importing = code.co_filename.startswith("<frozen importlib") and code.co_name != "get_data"
-            if importing or frame.f_globals.get("__name__") in DIAGNOSTICS:
+            if importing or frame.f_globals.get("__name__") in BYSTANDERS:
                 return False
             frame = frame.f_back
         return True
