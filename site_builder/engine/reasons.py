@@ -8,6 +8,7 @@ SENTENCES = {
     "data": "the files in {} changed",
     "env": "the environment variable {} changed",
     "import": "the package {} changed",
+    "package": "the package {} changed",
     "python": "Python's version changed",
     "location": "the project moved, and a file outside it is read",
     "declared": "a declared input of {} changed",

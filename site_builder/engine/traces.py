@@ -15,14 +15,8 @@ from site_builder.sources.libraries import PYTHON
 from site_builder.sources.reach import Reach, Usage, reach
 from site_builder.sources.snapshot import Snapshot, relative
 
-KINDS = (
-    *fingerprints.KINDS,
-    *FILE_KINDS,
-    "python",
-    "import",
-    "env",
-    "location",
-)  # known without running anything
+# What can be known without running anything.
+KINDS = (*fingerprints.KINDS, *FILE_KINDS, "python", "import", "package", "env", "location")
 
 
 @dataclass(frozen=True)
@@ -79,7 +73,7 @@ class Traces:
             kind, _, subject = name.partition(" ")
             if kind not in KINDS or subject in self._outputs or theirs == (ours := self._look(name)):
                 continue
-            if kind in ("python", "import"):
+            if kind in ("python", "import", "package"):
                 problem = f"has {theirs or f'no {subject}'} where this machine has {ours or f'no {subject}'}"
                 raise LabError(f"A Dask worker {problem}. Install the same versions on both.")
             what = "the whole environment" if kind == "env" else subject
