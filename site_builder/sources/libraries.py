@@ -1,6 +1,7 @@
 """Tells installed packages, which count by version, from project code, which counts by content."""
 
 import os
+import re
 import sys
 import sysconfig
 from collections.abc import Sequence
@@ -74,14 +75,15 @@ class Libraries:
     def _owners(self, folder: Path, name: str) -> list[Library]:
         """The distributions in `folder` that installed this name. importlib.metadata is 20 times slower."""
         owners = []
+        code = re.compile(rf"\n{re.escape(name)}(?:/(?!.*__pycache__)|\.(?:py|\S*so|\S*pyd),).*")
         for info, record in self._read_records(folder).items():
-            if f"\n{name}/" not in record and f"\n{name}." not in record:
+            if f"\n{name}" not in record or not (rows := code.findall(record)):
                 continue
             version = info.stem
             if (origin := info / "direct_url.json").exists():  # from a folder or git: the version may lie
                 if '"editable":true' in origin.read_text("utf-8").replace(" ", ""):
                     continue
-                version += "+" + digest([row for row in record.split("\n") if _is_code_of(name, row)])
+                version += "+" + digest(rows)
             owners.append(Library(version, any(kind in record for kind in (".so,", ".pyd,", ".dylib,"))))
         return owners
 
@@ -93,7 +95,3 @@ class Libraries:
                     records.setdefault(file.parent, file.read_text("utf-8").replace("\n", ".so,\n"))
             self._records[folder] = {info: "\n" + record for info, record in records.items()}
         return self._records[folder]
-
-
-def _is_code_of(name: str, row: str) -> bool:
-    return row.startswith((f"{name}/", f"{name}.")) and "__pycache__" not in row

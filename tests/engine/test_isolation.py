@@ -1,0 +1,87 @@
+"""No trial sees what another left behind, so numbers do not depend on the number of workers."""
+
+import pytest
+
+from tests.engine.bench import EXP
+
+# Each gives the state that it finds, and leaves another.
+LEAKS = {
+    "module": "SEEN = []\ndef f():\n    SEEN.append(1)\n    return len(SEEN)",
+    "step's value": "@step\ndef g():\n    return []\ndef f():\n    x = g()\n    x.append(1)\n    return len(x + g())",
+    "environment": "import os\ndef f():\n    os.environ['N'] = os.getenv('N', '') + '1'\n    return int(os.getenv('N'))",
+    "working folder": "import os\ndef f():\n    found = os.path.exists('lab')\n    os.chdir('..')\n    return found",
+    "library attribute": "import math\ndef f():\n    math.n = getattr(math, 'n', 0) + 1\n    return math.n",
+    "builtins": "import builtins as b\ndef f():\n    setattr(b, 'n', getattr(b, 'n', 0) + 1)\n    return n",
+    "decimal": "from decimal import getcontext as c\ndef f():\n    c().prec += 1\n    return c().prec - 28",
+    "pandas option": (
+        "import pandas\ndef f():\n    found = pandas.get_option('display.width') == 80\n"
+        "    pandas.set_option('display.width', 9)\n    return found"
+    ),
+    "thread": (
+        "import threading, time\ndef stay():\n    time.sleep(60)\n"
+        "def f():\n    threading.Thread(target=stay, name='stay').start()\n    time.sleep(0.1)\n"
+        "    return sum(each.name == 'stay' for each in threading.enumerate())"
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LEAKS)
+def test_state_does_not_reach_the_next_trial(bench, name):
+    assert bench.demo("f()", LEAKS[name]).run().scores == [2, 3]
+
+
+def test_unseeded_generators_and_sets_give_the_same_numbers_on_any_number_of_workers(bench):
+    expr = "random.random() + numpy.random.rand() + hash('text') % 7"
+    bench.demo(expr, "import numpy, random").replace(EXP, "[1, 2]", "range(6)")
+    alone = bench.run().scores
+    assert len({score % 1 for score in alone}) == 6
+    assert bench.run(workers=2, force=True).scores == alone
+
+
+TIMED = """
+    import time
+    def f():
+        ran("in")
+        time.sleep(0.3)
+        ran("out")
+        return 0
+    """
+
+
+def test_trials_run_side_by_side(bench):
+    meet = """
+        import os, time
+        def f(width):
+            os.mkdir(f"../here-{width}")
+            while os.system(f"test -d ../here-{3 - width}"):
+                time.sleep(0.02)
+            return 0
+        """
+    assert bench.demo("f(width)", meet).run(workers=2, timeout=60).scores == [1, 2]
+
+
+def test_an_experiment_that_asks_to_run_alone_has_nothing_beside_it(bench):
+    other = "@experiment(grid={'n': range(4)})\ndef other(n):\n    ran('a')\n    time.sleep(0.1)\n    ran('b')\n    return {}"
+    bench.demo("f()", TIMED, ", alone=True").replace(EXP, "WIDTHS = ", other + "\nWIDTHS = ")
+    with bench.lab(workers=3) as lab:
+        for name in ("other", "demo"):
+            with pytest.raises(Exception, match="not ready"):
+                lab.results(name)
+        lab.wait()
+    log = bench.ran()
+    starts = [index for index, word in enumerate(log) if word == "trial"]
+    assert [log[index : index + 3] for index in starts] == [["trial", "in", "out"]] * 2
+    assert all(log[:index].count("a") == log[:index].count("b") for index in starts)
+
+
+def test_only_a_task_that_runs_alone_gets_every_core(bench):
+    from site_builder.engine.process import cores
+
+    top = "import os\nthreads = lambda: int(os.environ['OPENBLAS_NUM_THREADS'])\n"
+    top += "@step(alone=True)\ndef big():\n    return threads()"
+    assert bench.demo("100 * big() + 10 * threads()", top).run().scores[0] == 100 * cores() + 11
+
+
+def test_scripts_and_tests_in_the_lab_never_run(bench):
+    files = {"lab/script.py": "from lab.log import ran\nran('experiment')", "lab/test_x.py": "def broken(:"}
+    assert bench.demo(files=files).run().ran == ["trial", "trial"]
