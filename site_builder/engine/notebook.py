@@ -33,7 +33,10 @@ def execute(
 
     The shell starts and ends `untracked`, as it looks at the terminal and the home folder.
     """
-    os.environ["MPLBACKEND"] = "module://matplotlib_inline.backend_inline"
+    # Plotly would otherwise add its whole script to the output, and one from a CDN.
+    os.environ.update(
+        MPLBACKEND="module://matplotlib_inline.backend_inline", PLOTLY_RENDERER="plotly_mimetype"
+    )
     warnings.formatwarning = _format_warning
     with untracked():
         profile = tempfile.mkdtemp()

@@ -36,7 +36,7 @@ def _sentence(name: str) -> str:
     return SENTENCES.get(kind, "{} changed").format(subject)
 
 
-def announce(subject: str, many: bool, reason: str, dry: bool) -> str:
+def announce(subject: str, count: int, reason: str, dry: bool) -> str:
     """An empty reason means that nothing is stored yet."""
-    verb = "would run" if dry else "run" if many else "runs"
+    verb = "would run" if dry else "run" if count > 1 else "runs"
     return f"{subject} {verb} again: {reason}" if reason else f"{subject} {verb} for the first time"

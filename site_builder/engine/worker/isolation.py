@@ -1,11 +1,13 @@
 """Gives each task the process as the first task found it."""
 
 import contextlib
+import gc
 import importlib
 import linecache
 import os
 import sys
 import threading
+import time
 import warnings
 from collections.abc import Iterator
 from types import FrameType
@@ -14,11 +16,12 @@ from site_builder.engine.worker.marks import MARKS
 
 # The shared random generators. Each task seeds them from its name and arguments.
 SEEDERS = {"random": "seed", "numpy.random": "seed", "torch": "manual_seed"}
+COLLECTING_SHARE = 0.01  # of a worker's time
 
 
 class Isolation:
     def __init__(self) -> None:
-        self._seed = 0
+        self._seed, self._collect_after = 0, time.monotonic() + 1
         self._unseeded: set[str] = set()
         self._environment, self._path = dict(os.environ), list(sys.path)
         self._folder, self._limit = os.getcwd(), sys.getrecursionlimit()
@@ -40,6 +43,12 @@ class Isolation:
             sys.path[:] = self._path
             sys.setrecursionlimit(self._limit)
             linecache.clearcache()
+
+    def collect(self) -> None:
+        """Dropped modules are cycles that may hold large arrays, which Python's collector does not weigh."""
+        if (start := time.monotonic()) > self._collect_after:
+            gc.collect()
+            self._collect_after = start + (time.monotonic() - start) / COLLECTING_SHARE
 
     def seed_new_generators(self) -> None:
         for name in [name for name in self._unseeded if name.partition(".")[0] in sys.modules]:

@@ -27,6 +27,7 @@ def main() -> None:
     worker = Worker(channel, channel.receive())
     while True:
         channel.send(worker.run(channel.receive()))
+        worker.isolation.collect()
 
 
 class Worker:
