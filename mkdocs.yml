@@ -53,6 +53,7 @@ plugins:
 markdown_extensions:
   - admonition
   - attr_list
+  - def_list
   - md_in_html
   - pymdownx.arithmatex: {generic: true}
   - pymdownx.details

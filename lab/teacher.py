@@ -35,6 +35,10 @@ def teacher() -> Teacher:
     return Teacher(m, FixedSource(d.transfer_X, m.logits(d.transfer_X)))
 
 
+def teacher_size() -> int:
+    return teacher().model.params.size
+
+
 def student(width: int, outputs: int, seed: int) -> MLP:
     """An untrained network with two hidden layers of one width."""
     return MLP([N_INPUTS, width, width, outputs], seed)

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import numpy as np
 
-from lab.arrays import Floats
+from lab.arrays import Floats, Labels
 from lab.experiments.specialist import SEEDS, distill, grouping, spec_distill
 from lab.metrics import average_precision, probabilities
 from lab.model import MLP
@@ -22,11 +22,15 @@ STEPS, RATE = 600, 1e-2
 WIDTHS = [2, 4, 8]
 
 
+def digit_table() -> Labels:
+    """A row per image: its pixels, from 0 to 16, then its digit."""
+    return np.loadtxt(Path(__file__).parents[1] / "data" / "digits.csv", delimiter=",", dtype=np.int32)
+
+
 @step
 def digits() -> Data:
     """The images in a fixed random order, with pixels scaled and centred, in three splits."""
-    table = np.loadtxt(Path(__file__).parents[1] / "data" / "digits.csv", delimiter=",", dtype=np.int32)
-    table = np.random.default_rng(0).permutation(table)
+    table = np.random.default_rng(0).permutation(digit_table())
     X, y = (table[:, :-1] / 8).astype(np.float32), table[:, -1]
     test = N_LABELLED + N_UNLABELLED
     X -= X[:test].mean(axis=0)

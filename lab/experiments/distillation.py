@@ -3,7 +3,7 @@
 import numpy as np
 
 from lab.arrays import Floats, softmax
-from lab.experiments.specialist import SEEDS, distill, groups, spec_eval
+from lab.experiments.specialist import SEEDS, groups, spec_eval
 from lab.metrics import evaluate
 from lab.teacher import student, teacher
 from lab.train import CE, KD, STUDENT_STEPS, FixedSource, train
@@ -12,6 +12,18 @@ from site_builder import experiment
 
 WIDTHS = [16, 32]
 TEMPERATURES = [1, 4, 16]
+BINARY_WIDTH = 8
+
+
+def lesson_source(lesson: str) -> FixedSource:
+    """The labels, or the teacher's logits for the labelled inputs or for the whole transfer set."""
+    d = data()
+    if lesson == "labels":
+        return FixedSource(d.X, d.y)
+    transfer = teacher().ask()
+    if lesson == "labelled inputs":
+        return FixedSource(d.X, transfer.answers[: len(d.X)])
+    return transfer
 
 
 @experiment(
@@ -25,13 +37,9 @@ def distillation(
     width: int, lesson: str, temperature: float, seed: int, steps: int = STUDENT_STEPS
 ) -> dict[str, float]:
     """A student of all classes that learns from the labels, or from the teacher on some inputs."""
-    d, m = data(), student(width, N_CLASSES, seed)
-    if lesson == "labels":
-        train(m, FixedSource(d.X, d.y), CE(), seed, steps)
-    else:
-        X = d.X if lesson == "labelled inputs" else None
-        distill(m, teacher(), seed, X, steps, T=temperature)
-    return evaluate(m, d)
+    loss = CE() if lesson == "labels" else KD(T=temperature)
+    m = train(student(width, N_CLASSES, seed), lesson_source(lesson), loss, seed, steps)
+    return evaluate(m, data())
 
 
 def group_first(logits: Floats, Gm: Floats) -> Floats:
@@ -43,14 +51,14 @@ def group_first(logits: Floats, Gm: Floats) -> Floats:
     title="Soften first, or group first?",
     grid={"order": ["soften first", "group first"], "temperature": TEMPERATURES, "seed": SEEDS},
 )
-def grouping_order(order: str, temperature: float, seed: int, width: int = 8) -> dict[str, float]:
+def grouping_order(order: str, temperature: float, seed: int) -> dict[str, float]:
     """A binary student, with the temperature applied before or after the classes are merged."""
     source, Gm = teacher().ask(), groups(World())["binary"]
     if order == "soften first":
         loss = KD(temperature, group=Gm)
     else:
         source, loss = FixedSource(source.X, group_first(np.asarray(source.answers), Gm)), KD(temperature)
-    return spec_eval(train(student(width, 2, seed), source, loss, seed))
+    return spec_eval(train(student(BINARY_WIDTH, 2, seed), source, loss, seed))
 
 
 @experiment(title="The mass that the temperature moves", grid={"temperature": [1, 2, 4, 8, 16]})

@@ -59,10 +59,9 @@ def distill(
     X: Floats | None = None,
     steps: int | None = None,
     lr: float = 3e-3,
-    T: float = 1,
 ) -> MLP:
-    """Trains student `m` to match teacher `t` on every class, at temperature T."""
-    return train(m, t.ask(X), KD(T), seed, steps, lr)
+    """Trains student `m` to match teacher `t` on every class."""
+    return train(m, t.ask(X), KD(T=1), seed, steps, lr)
 
 
 def train_arm(width: int, head: str, seed: int, steps: int | None = None) -> MLP:
@@ -86,7 +85,7 @@ def specialist_size(width: int, head: str, seed: int) -> dict[str, float]:
     return spec_eval(train_arm(width, head, seed))
 
 
-@experiment(title="The lottery of tiny students", grid={"width": [2], "seed": range(16)})
-def seed_lottery(width: int, seed: int) -> dict[str, float]:
+@experiment(title="The lottery of tiny students", grid={"width": [2], "head": ["binary"], "seed": range(16)})
+def seed_lottery(width: int, head: str, seed: int) -> dict[str, float]:
     """The narrowest binary student, from many starting points."""
-    return spec_eval(train_arm(width, "binary", seed))
+    return spec_eval(train_arm(width, head, seed))
