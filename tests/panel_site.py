@@ -1,13 +1,12 @@
 """The small project that the tests of panels build."""
 
-import shutil
-
 import pytest
 
 from site_builder.pages import pyodide
 from tests.project import CONFIG, REPOSITORY, Project
 
-RUNTIME = pyodide.folder(REPOSITORY / ".cache/live-lab")
+CACHE = REPOSITORY / ".cache/live-lab"
+RUNTIME = pyodide.folder(CACHE)
 ODD = "<img src=x onerror=alert(1)>, 50% & 'é'"
 
 MATERIAL = CONFIG.replace(
@@ -111,8 +110,6 @@ def panel_project(root):
     return Project(root).write(FILES | {"mkdocs.yml": MATERIAL})
 
 
-def host_runtime(project):
-    """Gives the project the runtime that `live-lab runtime` fetched for the repository."""
+def need_runtime():
     if not RUNTIME.is_dir():
         pytest.skip("no browser runtime: run `live-lab runtime` in the repository")
-    shutil.copytree(RUNTIME, pyodide.folder(project.root / ".cache/live-lab"))

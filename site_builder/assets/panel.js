@@ -68,7 +68,8 @@
     // While a number is still being typed, the answer shows but no run is collected.
     #choose(texts, done) {
       this.current = this.grid.run(texts);
-      if (done && this.current.reading) {
+      if (!done) return this.form.answer(this.current);
+      if (this.current.reading) {
         this.batch = [];
         this.#add([this.current]);
       }

@@ -1,5 +1,6 @@
 // <live-table>: each heading becomes a button that sorts upwards, downwards, then as written.
 (() => {
+  const FIRST_ROWS = 500; // live-lab.css hides the rest until they are asked for
   const collator = new Intl.Collator(undefined, { numeric: true });
 
   /** A number, a text, or null where the value is missing. */
@@ -28,6 +29,19 @@
         }
         heading.onclick = () => this.#sort(heading);
       }
+      if (this.querySelector("tbody").rows.length > FIRST_ROWS) this.#offerAllRows();
+    }
+
+    #offerAllRows() {
+      this.querySelector(".ll-more")?.remove();
+      const textContent = `Show all ${this.querySelector("tbody").rows.length.toLocaleString("en")} rows`;
+      const button = Object.assign(document.createElement("button"), { type: "button", className: "ll-action ll-more", textContent });
+      button.onclick = () => {
+        this.classList.add("ll-all");
+        this.focus({ preventScroll: true });
+        button.remove();
+      };
+      this.append(button);
     }
 
     #sort(heading) {

@@ -57,7 +57,10 @@ class Console:
     def _write(self, lab: Lab) -> None:
         self._next_line = time.monotonic() + LINE_INTERVAL
         for work in lab.progress():
-            if work.done < work.total or self._said.get(work.name, work.done) != work.done:
+            is_news = self._said.get(work.name) != work.done and (
+                work.name in self._said or work.done < work.total
+            )
+            if is_news and work.total > 1:
                 self._say(f"{work.name}: {work.done:,} of {work.total:,} done")
                 self._said[work.name] = work.done
 

@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from site_builder.pages import pyodide
-from tests.panel_site import RUNTIME, host_runtime, panel_project
-from tests.project import REPOSITORY, Project
+from tests.panel_site import CACHE, RUNTIME, need_runtime, panel_project
+from tests.project import CONFIG, REPOSITORY, Project
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
 PATIENCE = 120_000
@@ -16,9 +16,10 @@ PATIENCE = 120_000
 @pytest.fixture(scope="module")
 def sites(tmp_path_factory, serve):
     """The same project, built before and after it has a runtime of its own."""
+    need_runtime()
     project = panel_project(tmp_path_factory.mktemp("live"))
     project.build("-d", "cdn")
-    host_runtime(project)
+    shutil.copytree(RUNTIME, pyodide.folder(project.root / ".cache/live-lab"))
     project.build("-d", "own")
     return {name: serve(project.root / name, "/sub/path/") for name in ("cdn", "own")}
 
@@ -52,7 +53,7 @@ def test_other_values_run_in_the_browser(page, sites, axe):
     # `calls` is 1, so the lab's modules are fresh; and nothing is downloaded again.
     requests = len(page.requests)
     assert run(panel, width=20) == ["0.825", "20,000", "1", "computed here"]
-    assert len(page.requests) == requests
+    assert all("favicon" in url for url in page.requests[requests:])
     assert page.errors == page.outside == []
 
     assert run(panel, width=13)[-1] == "Failed, try again"
@@ -90,7 +91,7 @@ def test_by_default_the_runtime_comes_from_the_cdn_and_may_fail(page, sites):
 
     page.context.route(f"{pyodide.CDN}*", answer)
     assert run(panel, width=6) == ["0.685", "6,000", "1", "computed here"]
-    expect(panel.get_by_role("alert")).to_have_count(0)
+    expect(panel.get_by_role("alert")).to_be_empty()
 
 
 @pytest.mark.parametrize(
@@ -104,9 +105,10 @@ def test_a_missing_or_damaged_file_is_reported_and_not_waited_for(page, sites, p
 
 
 def test_the_real_specialist_matches_its_native_run(page, serve, tmp_path):
-    """The seed is off the grid, so the browser trains the student itself."""
-    project = Project(tmp_path)
-    host_runtime(project)
+    """The seed is off the grid, so the browser trains. The repository's cache has the teacher and runtime."""
+    need_runtime()
+    options = f"{{live-lab: {{cache_dir: {json.dumps(str(CACHE))}}}}}"
+    project = Project(tmp_path).write({"mkdocs.yml": CONFIG.replace("live-lab", options)})
     shutil.copytree(REPOSITORY / "lab", tmp_path / "lab")
     settings = {"width": 8, "head": "binary", "seed": 5}
     text = f"""

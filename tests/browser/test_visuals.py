@@ -215,9 +215,12 @@ def test_ten_thousand_rows_sort_and_download(page, site):
     page.goto(site.url + "large/")
     page.locator(".ll-sort").last.click()
     assert page.evaluate("document.querySelector('tbody td').textContent") == "9,999"
+    assert page.evaluate("document.querySelector('tbody').lastElementChild.checkVisibility()") is False
     with page.expect_download() as download:
         page.locator("a[download]").click()
     assert len(list(csv.reader(download.value.path().read_text("utf-8-sig").splitlines()))) == 10_001
+    page.locator(".ll-more").click()
+    assert page.evaluate("document.querySelector('tbody').lastElementChild.checkVisibility()")
 
 
 @pytest.mark.parametrize("folder", ["site", "stock"])

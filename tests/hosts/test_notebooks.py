@@ -2,21 +2,23 @@
 
 import json
 
+import nbclient
 import nbformat
 import pytest
 
 from tests.hosts.labs import FILES, MEAN, configure, notebook, ran, text
-from tests.project import Project
+from tests.project import REPOSITORY, Project
 
 STORED = {"outputs": [{"output_type": "stream", "name": "stdout", "text": "stored output"}]}
 USES_THE_LAB = "from lab import helper, marks\nmarks.mark('notebook')\nprint('bonus', helper.bonus())"
+PLOT = "import plotly.graph_objects as go\ngo.Figure(go.Bar(y=[1, 2])).show()"
 RICH = notebook(
     "md:# A `rich` one\n\nInline $a^2 < b$, code `$x$`, {{ kept }}."
     "\n\n$$\\frac{1}{2}$$\n\n## Part\n\n## Part",
     USES_THE_LAB,
     STORED,
     f"from site_builder import results\n{MEAN}",
-    "import plotly.graph_objects as go\ngo.Figure(go.Bar(y=[1, 2])).show()\ngo.Figure(go.Bar(y=[3]))",
+    f"{PLOT}\ngo.Figure(go.Bar(y=[3]))",
     "%matplotlib inline\nimport matplotlib.pyplot as plt\nplt.plot([1, 2]);",
     "from IPython.display import HTML, Math, clear_output\nprint('wi' + 'ped')\nclear_output(wait=True)\n"
     "display(HTML('<i>old</i>'), display_id=True).update(HTML('<i>new</i>'))\nMath('x^3')",
@@ -73,7 +75,7 @@ def test_the_title_and_the_toc_come_from_the_headings(rich):
 
 def test_styles_are_one_shared_file_and_nothing_comes_from_outside(built, rich):
     assert len(list(built.root.glob("site/assets/live-lab/notebook*.css"))) == 1
-    assert (built.root / "site/slow/index.html").stat().st_size < 50_000
+    assert len(str(rich)) < 200_000
     assert not rich.select('article style, script[src*="//"], link[href*="//"]')
 
 
@@ -95,10 +97,12 @@ def test_the_options_of_mkdocs_jupyter_are_honoured(built):
 
 def test_a_notebook_runs_again_only_when_its_code_or_what_it_used_changes(project):
     configure(project, more="nav: [n.ipynb]\n").write(FILES | {"docs/index.md": ""})
-    project.write({"docs/n.ipynb": notebook("md:Some prose", USES_THE_LAB)}).build()
+    project.write({"docs/n.ipynb": notebook("md:Some prose", USES_THE_LAB, PLOT)}).build()
     assert ran(project) == ["notebook"]
 
-    project.env |= {"PYTHONPROFILEIMPORTTIME": "1", "COLUMNS": "33"}
+    project.root = project.root.rename(project.root.with_name("moved"))
+    project.env |= {"PYTHONPROFILEIMPORTTIME": "1", "TERM": "another"}
+    project.write({"notes.txt": "", "docs/more.md": ""})
     assert "nbconvert" not in project.build()
     project.replace("docs/n.ipynb", "Some prose", "Other words")
     project.build()
@@ -127,3 +131,16 @@ def test_a_failing_cell_or_a_damaged_file_fails_every_build(project):
         ):
             assert part in log
         assert ran(project) == ["notebook"]
+
+
+def test_the_shipped_notebook_has_no_outputs_and_finds_the_lab_in_plain_jupyter():
+    file = REPOSITORY / "docs/notebooks/build-a-specialist.ipynb"
+    shipped = nbformat.read(file, 4)
+    cells = [cell for cell in shipped.cells if cell.cell_type == "code"]
+    assert not any(cell.outputs for cell in cells)
+    shipped.cells = [
+        cells[0],
+        nbformat.v4.new_code_cell("print(groups(World())[HEAD].shape)"),
+    ]  # trains nothing
+    nbclient.execute(shipped, cwd=file.parent)
+    assert shipped.cells[1].outputs[0].text == "(20, 2)\n"

@@ -68,7 +68,7 @@ liveLab.panel.Form = class {
     if (text === null) return this.choose(this.texts, false);
     const texts = this.texts.with(index, text);
     this.write(live ? texts : this.grid.nearest(texts, index), typed ? field : null);
-    this.choose(this.texts, done && !empty);
+    this.choose(this.texts, done);
   }
 
   #refused() {

@@ -89,7 +89,15 @@ def _for_the_page(document: Json) -> tuple[Json, list[Json]]:
             specs.append({"data": data[PLOTLY].get("data", []), "layout": data[PLOTLY].get("layout", {})})
         elif "text/latex" in data and "text/html" not in data:
             output["data"] = {"text/markdown": data["text/latex"]}
+    for cell in code_cells(shown) if specs else ():
+        cell["outputs"] = [output for output in cell.get("outputs", ()) if not _loads_plotly(output)]
     return shown, specs
+
+
+def _loads_plotly(output: Json) -> bool:
+    """Outputs stored by Jupyter bring a copy of the script, which the site has already."""
+    html = "".join(output.get("data", {}).get("text/html", ""))
+    return "window.PlotlyConfig" in html[:200] and "plotly-graph-div" not in html
 
 
 def _first_heading(document: Json) -> str | None:
