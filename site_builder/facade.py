@@ -52,7 +52,16 @@ def experiment(
     alone: bool = False,
     timeout: float | None = None,
 ) -> Callable[[Callable[P, R]], Callable[P, R]]: ...
-def experiment(function: Any = None, /, **options: Any) -> Any:
+def experiment(
+    function: Any = None,
+    /,
+    *,
+    title: Any = None,
+    grid: Any = None,
+    inputs: Any = (),
+    alone: Any = False,
+    timeout: Any = None,
+) -> Any:
     """Marks a function that returns a dict of metrics, or a list of them, for each point of `grid`.
 
     Args:
@@ -64,7 +73,7 @@ def experiment(function: Any = None, /, **options: Any) -> Any:
     """
 
     def mark(function: Any) -> Any:
-        function.live_lab = Options(**options)
+        function.live_lab = Options(title, grid, inputs, alone, timeout)
         return function
 
     return mark if function is None else mark(function)
@@ -76,11 +85,11 @@ def step(function: Callable[P, R], /) -> Callable[P, R]: ...
 def step(
     *, inputs: Sequence[Input] = (), alone: bool = False, timeout: float | None = None
 ) -> Callable[[Callable[P, R]], Callable[P, R]]: ...
-def step(function: Any = None, /, **options: Any) -> Any:
+def step(function: Any = None, /, *, inputs: Any = (), alone: Any = False, timeout: Any = None) -> Any:
     """Marks a function that a build computes once per set of arguments, stores, and shares among trials."""
 
     def mark(function: Any) -> Any:
-        @functools.wraps(experiment(**options)(function))
+        @functools.wraps(experiment(inputs=inputs, alone=alone, timeout=timeout)(function))
         def shared(*args: Any, **kwargs: Any) -> Any:
             return runtime.step(function, args, kwargs) if runtime else function(*args, **kwargs)
 

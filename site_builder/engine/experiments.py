@@ -39,7 +39,8 @@ class Experiment:
             Parameter(values=_grid_values(description["grids"], each["name"]), **each)
             for each in description["parameters"]
         )
-        return cls(address.partition(":")[2], address, **description | {"parameters": parameters})
+        fields: dict[str, Any] = {**description, "parameters": parameters}
+        return cls(address.partition(":")[2], address, **fields)
 
     @property
     def function(self) -> str:

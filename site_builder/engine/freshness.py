@@ -65,7 +65,7 @@ class Freshness:
         try:
             if kind == "step":
                 address, key = subject.split()
-                return (record := self.find(Kind.STEP, address, key)) and identity(record)
+                return identity(record) if (record := self.find(Kind.STEP, address, key)) else None
             return self.compute(kind, subject)
         except LabError:  # running the task again will show the error in its place
             return "failed"

@@ -3,6 +3,7 @@
 import contextlib
 import os
 import pickle
+import shutil
 import signal
 import subprocess
 import sys
@@ -60,11 +61,13 @@ class Process:
     def __init__(self, start: Start, environment: Mapping[str, str], alone: bool) -> None:
         # Neither the threads nor the order of sets may vary with the number of workers.
         threads = dict.fromkeys(THREAD_VARIABLES, str(cores() if alone else 1))
+        # numba's own cache would hide which functions ran, and misses edits to other files.
+        self._scratch = os.path.join(start.store, "scratch", os.urandom(8).hex())
         self._process = subprocess.Popen(
             [sys.executable, "-P", "-m", "site_builder.engine.worker"],
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
-            env={**environment, **threads, "PYTHONHASHSEED": "0"},
+            env={**environment, **threads, "PYTHONHASHSEED": "0", "NUMBA_CACHE_DIR": self._scratch},
             start_new_session=True,
         )
         assert self._process.stdin and self._process.stdout
@@ -104,6 +107,7 @@ class Process:
             with contextlib.suppress(ProcessLookupError, PermissionError):
                 os.killpg(self._process.pid, signal.SIGKILL)
         self._process.wait()
+        shutil.rmtree(self._scratch, ignore_errors=True)
         with contextlib.suppress(OSError):
             self._input.close()
 

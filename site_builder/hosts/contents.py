@@ -37,7 +37,7 @@ class Contents:
         self.entries: dict[str, Entry] = {}
         self._open_lab, self._convert_notebooks = open_lab, convert_notebooks
         self._renderer = Renderer(site)
-        self._rest_until, self._has_read = 0.0, False
+        self._rest_until, self._has_read, self._is_second_try = 0.0, False, False
 
     @property
     def pages(self) -> dict[str, Rendered]:
@@ -89,7 +89,7 @@ class Contents:
 
     def outdated(self) -> bool:
         """Whether the lab on disk is no longer the one that the pages show."""
-        return self.lab.outdated() or (self.lab.torn and self.lab.wait(0))
+        return self.lab.outdated() or (self.lab.torn and not self._is_second_try and self.lab.wait(0))
 
     def behind(self) -> list[str]:
         """The pages that wait for results, of which some may have landed since."""
@@ -111,7 +111,7 @@ class Contents:
             self._settle(console)
 
     def _parts(self) -> set[str]:
-        """Pages that work only where another includes them, which reports their faults. They stay as saved."""
+        """Pages that work only where another includes them, which reports their faults. They stay as is."""
         if not any(entry.rendered.errors for entry in self.entries.values()):
             return set()
         files = {path: (self.site.docs_dir / path).resolve() for path in self.entries}
@@ -133,4 +133,5 @@ class Contents:
 
     def _renew_lab(self) -> None:
         self.lab.close()
+        self._is_second_try = not self.lab.outdated()  # trials that write into the lab are always torn
         self.lab, self.entries, self._has_read = self._open_lab(), {}, False

@@ -28,7 +28,7 @@ def finish_html(html: str, rendered: Rendered, others: Mapping[str, Rendered]) -
 
 
 def fill_notebook_page(page: Page, rendered: RenderedNotebook) -> None:
-    page.content, page.toc = rendered.html, get_toc(rendered.toc)  # type: ignore[arg-type]
+    page.content, page.toc = rendered.html, get_toc(rendered.toc)
     page._title_from_render = rendered.title
     page.present_anchor_ids = _anchors(rendered.html)
 

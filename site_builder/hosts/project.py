@@ -89,7 +89,7 @@ def _read(file: Path) -> dict[str, Any]:
     from mkdocs.exceptions import ConfigurationError
     from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 
-    loader = get_yaml_loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader))  # type: ignore[arg-type]
+    loader = get_yaml_loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     loader.add_constructor(None, lambda *_: None)  # such tags as python/name concern only the theme
     try:
         with file.open("rb") as stream:

@@ -8,13 +8,12 @@ import json
 import posixpath
 import sys
 import threading
+import time
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
-
-from markdown import markdown
 
 from site_builder.engine.lab import Lab
 from site_builder.errors import LabError
@@ -27,6 +26,7 @@ from site_builder.pages.document import Document
 from site_builder.pages.page import Site
 from site_builder.pages.render import Rendered
 
+FORGET_EVERY = 0.05  # seconds
 _SETTINGS = ("root_dir", "docs_dir", "site_dir", "repo_url", "edit_uri", "exclude_docs")
 
 
@@ -50,7 +50,7 @@ class ZensicalSite:
         self._console = Console(lambda line: print(line, file=sys.stderr))
         self._contents: Contents | None = None
         self._lock = threading.Lock()
-        atexit.register(_forget_pages, self.project.settings.root)
+        _keep_uncached(self.project.settings.root / ".cache")
 
     def page(self, path: str, markdown: str) -> Rendered | None:
         """None for a page that is not ours, and for other Markdown on its behalf, such as a docstring."""
@@ -76,7 +76,6 @@ class ZensicalSite:
         sources = {path: text for path in sorted(paths) if (text := self._read(path)) is not None}
         site = Site(
             docs_dir=project.docs_dir,
-            convert=markdown,
             link=_link,
             source_url=project.source_url,
             colors=project.options.colors,
@@ -128,8 +127,22 @@ def _is_body(markdown: str, text: str) -> bool:
     return text.strip().endswith(markdown) and markdown.endswith(Document.parse(text).body.strip())
 
 
-def _forget_pages(root: Path) -> None:
-    """Zensical would reuse these without asking any extension, whatever became of the code or the data."""
-    for file in (root / ".cache").glob("*"):
-        if file.name.isdigit() and file.is_file():
-            file.unlink(missing_ok=True)
+@functools.cache
+def _keep_uncached(cache: Path) -> None:
+    """Zensical would reuse its cached pages without asking any extension, whatever became of the code.
+
+    They go as they are written, and not only at exit, which a server that is stopped never reaches.
+    """
+
+    def forget() -> None:
+        for file in cache.glob("[0-9]*"):
+            if file.name.isdigit() and file.is_file():
+                file.unlink(missing_ok=True)
+
+    def forget_always() -> None:
+        while True:
+            forget()
+            time.sleep(FORGET_EVERY)
+
+    threading.Thread(target=forget_always, daemon=True).start()
+    atexit.register(forget)

@@ -12,6 +12,7 @@ from site_builder.pages.language.evaluation import Evaluation
 from site_builder.pages.language.unknown import Undefined, Unknown
 from site_builder.pages.listings import quote, ref, source
 from site_builder.pages.measures import MeasuredResults, Origin, bare, measure
+from site_builder.pages.numbers import missing
 from site_builder.pages.page import Html, Page
 from site_builder.pages.panels import panel
 from site_builder.pages.tables import table
@@ -34,9 +35,20 @@ def run(page: Page, function: str, /, *args: Any, **kwargs: Any) -> Any:
     return measure(value, Origin(f"{function}({arguments:.200})", "Returned by this call", value))
 
 
+def _extreme(function: Callable[..., Any]) -> Callable[..., Any]:
+    """Python's min or max, for which a NaN wins. Otherwise it would count only if it came first."""
+
+    @functools.wraps(function)
+    def call(first: Any, *others: Any, **options: Any) -> Any:
+        values = [first, *others] if others else list(first)
+        return next(filter(missing, values)) if any(map(missing, values)) else function(values, **options)
+
+    return call
+
+
 BLOCKS: tuple[Callable[..., Any], ...] = (table, figure, source, panel)
 INLINE: tuple[Callable[..., Any], ...] = (results, constant, run, ref, quote)
-BUILT_IN: tuple[Callable[..., Any], ...] = (abs, all, any, len, max, min, round, sum, zip)
+BUILT_IN: tuple[Callable[..., Any], ...] = (abs, all, any, len, _extreme(max), _extreme(min), round, sum, zip)
 NAMES = tuple(function.__name__ for function in BLOCKS + INLINE + BUILT_IN)
 
 

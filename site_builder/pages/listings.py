@@ -82,7 +82,7 @@ def _holding(definition: Definition, fragments: Fragments, among: Sequence[int])
     """The lines, among those given, that hold any of the fragments. Each fragment must be there."""
     code = definition.module.text.split("\n")
     text, numbers = "\n".join(code[number - 1] for number in among), set[int]()
-    for fragment in [fragments] if isinstance(fragments, str) else fragments:
+    for fragment in fragments if isinstance(fragments, list | tuple) else [fragments]:
         matches = list(_pattern(fragment).finditer(text))
         if not matches:
             near = get_close_matches(fragment, [line.strip() for line in text.split("\n")], n=1, cutoff=0.3)

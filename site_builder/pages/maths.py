@@ -11,7 +11,7 @@ from site_builder.pages.markup import markup
 # What pymdownx.arithmatex writes, with `generic: true` and without.
 _FORMULA = re.compile(
     r"""<(?P<tag>span|div)\ class="arithmatex">
-    (?: (?P<generic>[^<]*) | <(?:span|div)\ class="MathJax_Preview">[^<]*</(?:span|div)>\s*
+    (?: (?P<generic>[^<]*) | \s*<(?:span|div)\ class="MathJax_Preview">[^<]*</(?:span|div)>\s*
         <script\ type="math/tex[^"]*">(?P<script>.*?)</script>\s* )
     </(?P=tag)>""",
     re.VERBOSE | re.DOTALL,

@@ -28,6 +28,7 @@ class Printer:
         self.errors: dict[str, str] = {}  # each with its token
         self._new_errors: list[str] = []
         self._messages: set[str] = set()
+        self._unknowns: dict[str, Unknown] = {}  # by the token that stands in for each
         self._labels: Counter[str] = Counter()
         self._muted = False
 
@@ -54,25 +55,35 @@ class Printer:
         """The number behind a macro's output, if that is all it holds."""
         if isinstance(printed, Markup) and TOKEN.fullmatch(token := str(printed).strip(f"{HANG}{UNHANG} \n")):
             piece = self.tokens[token]
-            return piece.value if isinstance(piece, Value) else Unknown() if piece.text == "…" else printed
+            return piece.value if isinstance(piece, Value) else self._unknowns.get(token, printed)
         return printed
 
     def placeholder(self, unknown: Unknown) -> str:
-        if errors := self.new_errors():
-            return errors
-        html = markup("placeholder.html", progress=unknown._progress, block=unknown._block)
-        return self.tokens.add(Html(html, block=unknown._block, text="…"))
+        if not (token := self.new_errors()):
+            html = markup("placeholder.html", progress=unknown._progress, block=unknown._block)
+            token = self.tokens.add(Html(html, block=unknown._block, text="…"))
+        self._unknowns[token] = unknown
+        return token
 
     def report(self, place: str, message: str) -> None:
         if not place.startswith(f"{self.page.path}:"):
             first, newline, rest = message.partition("\n")
             message = f"{first} (on the page {self.page.path}){newline}{rest}"
         error = f"{place}: {message}"
-        repeated_traceback = "Traceback" in message and message in self._messages
+        repeated_traceback = " failed:\n" in message and message in self._messages
         if not (self._muted or error in self.errors or repeated_traceback):
             self._messages.add(message)
             self.errors[error] = self.tokens.add(Html(markup("error.html", error=error), False, "…"))
             self._new_errors.append(self.errors[error])
+
+    def errors_in_order(self) -> list[str]:
+        """Those of included files, then the page's own, each by line."""
+
+        def position(error: str) -> tuple[bool, str, int]:
+            file, line = re.split(r":(\d+): ", error, maxsplit=1)[:2]
+            return file == self.page.path, file, int(line)
+
+        return sorted(self.errors, key=position)
 
     def new_errors(self) -> str:
         """The tokens of the errors that have not been given a place yet."""

@@ -54,7 +54,7 @@ class Renderer:
             f"{unplaced}\n\n{markdown}" if unplaced else markdown,
             changed=True,
             title=title,
-            errors=list(printer.errors),
+            errors=printer.errors_in_order(),
             pending=printer.pending,
             included=includes.paths,
             tokens=printer.tokens,
@@ -71,6 +71,7 @@ class Renderer:
                 return None
             evaluation.includes.names |= compiled.names
             module = compiled.template.make_module(names)
+            evaluation.check_blocks(compiled.overrides)
             names.update({name: value for name, value in vars(module).items() if name[0] != "_"})
             return str(module)
 

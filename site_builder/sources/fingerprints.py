@@ -17,7 +17,7 @@ class Fingerprints:
     def outline(self, name: str) -> Outline | None:
         if name not in self._outlines:
             module = self.snapshot.module(name)
-            self._outlines[name] = module and outline(module)
+            self._outlines[name] = outline(module) if module else None
         return self._outlines[name]
 
     def get(self, kind: str, subject: str) -> str | None:
@@ -28,7 +28,7 @@ class Fingerprints:
             return None
         if kind in ("body", "name"):
             piece = (parts.bodies if kind == "body" else parts.definitions).get(member)
-            return piece and piece.digest
+            return piece.digest if piece else None
         if kind == "names":
             return digest([(member, piece.digest) for member, piece in parts.definitions.items()])
         if kind == "effects":

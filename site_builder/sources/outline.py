@@ -139,7 +139,7 @@ def _sort_statements(
 
 
 def _piece(nodes: Sequence[ast.AST], package: str) -> Piece:
-    names, strings, attributes = set(), set(), set()
+    names, strings, attributes = set[Chain](), set[str](), set[str]()
     aliases: list[tuple[str, Chain, str]] = []
     todo = list(nodes)
     while todo:

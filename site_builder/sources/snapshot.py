@@ -61,7 +61,7 @@ class Snapshot:
         """What a top-level import name stands for."""
         with self._lock:
             library = self.libraries.get(name)
-            return "project" if self.module(name) else library and library.version
+            return "project" if self.module(name) else library.version if library else None
 
     def split(self, dotted: str) -> tuple[Module, str]:
         """The innermost module in a dotted name, and the rest of the name."""

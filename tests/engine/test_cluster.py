@@ -68,7 +68,8 @@ TOP = """
         ran(f"in:{os.getppid()}:{os.getcwd() == HOME}")
         time.sleep(0.2)
         files = int(open("data/k.txt").read()) + len(glob.glob("data/*"))
-        return np.linalg.norm(weights() * width) + random.random() + files + tools.K + int(os.environ["LAB_K"])
+        given = files + tools.K + int(os.environ["LAB_K"])
+        return np.linalg.norm(weights() * width) + random.random() + given
     """
 
 

@@ -209,7 +209,10 @@ def test_a_step_that_fails_is_tried_once(bench):
 
 
 def test_a_result_that_rests_on_a_failed_step_is_not_stored(bench):
-    top = "@step\ndef g():\n    return 10 / 0\ndef f():\n    try:\n        return g()\n    except Exception:\n        return 0"
+    top = (
+        "@step\ndef g():\n    return 10 / 0\ndef f():\n    try:\n"
+        "        return g()\n    except Exception:\n        return 0"
+    )
     assert bench.demo("f()", top).run().scores == [1, 2]
     bench.replace(EXP, "/ 0", "/ 1")
     assert bench.run().scores == [11, 12]
@@ -225,7 +228,10 @@ def test_a_result_that_rests_on_a_failed_step_is_not_stored(bench):
 )
 def test_a_cycle_is_an_error(bench, expr, says, monkeypatch):
     monkeypatch.setattr("site_builder.engine.waiting.MAX_DEPTH", 5)
-    top = "@step\ndef a():\n    return b()\n@step\ndef b():\n    return a()\n@step\ndef down(n):\n    return down(n - 1)"
+    top = (
+        "@step\ndef a():\n    return b()\n@step\ndef b():\n"
+        "    return a()\n@step\ndef down(n):\n    return down(n - 1)"
+    )
     assert says in failure(bench.demo(expr, top), workers=2)
 
 

@@ -7,9 +7,15 @@ from tests.engine.bench import EXP
 # Each gives the state that it finds, and leaves another.
 LEAKS = {
     "module": "SEEN = []\ndef f():\n    SEEN.append(1)\n    return len(SEEN)",
-    "step's value": "@step\ndef g():\n    return []\ndef f():\n    x = g()\n    x.append(1)\n    return len(x + g())",
-    "environment": "import os\ndef f():\n    os.environ['N'] = os.getenv('N', '') + '1'\n    return int(os.getenv('N'))",
-    "working folder": "import os\ndef f():\n    found = os.path.exists('lab')\n    os.chdir('..')\n    return found",
+    "step's value": (
+        "@step\ndef g():\n    return []\ndef f():\n    x = g()\n    x.append(1)\n    return len(x + g())"
+    ),
+    "environment": (
+        "import os\ndef f():\n    os.environ['N'] = os.getenv('N', '') + '1'\n    return int(os.getenv('N'))"
+    ),
+    "working folder": (
+        "import os\ndef f():\n    found = os.path.exists('lab')\n    os.chdir('..')\n    return found"
+    ),
     "library attribute": "import math\ndef f():\n    math.n = getattr(math, 'n', 0) + 1\n    return math.n",
     "builtins": "import builtins as b\ndef f():\n    setattr(b, 'n', getattr(b, 'n', 0) + 1)\n    return n",
     "decimal": "from decimal import getcontext as c\ndef f():\n    c().prec += 1\n    return c().prec - 28",
@@ -61,7 +67,10 @@ def test_trials_run_side_by_side(bench):
 
 
 def test_an_experiment_that_asks_to_run_alone_has_nothing_beside_it(bench):
-    other = "@experiment(grid={'n': range(4)})\ndef other(n):\n    ran('a')\n    time.sleep(0.1)\n    ran('b')\n    return {}"
+    other = (
+        "@experiment(grid={'n': range(4)})\ndef other(n):\n"
+        "    ran('a')\n    time.sleep(0.1)\n    ran('b')\n    return {}"
+    )
     bench.demo("f()", TIMED, ", alone=True").replace(EXP, "WIDTHS = ", other + "\nWIDTHS = ")
     with bench.lab(workers=3) as lab:
         for name in ("other", "demo"):

@@ -63,7 +63,8 @@ def test_values_arrive_as_plain_data(bench):
         SHAPE = {1: (2, 3), "$": float("inf")}
         def things(n, by):
             frame = pandas.DataFrame({"k": ["a", "a"], "v": [1, n * by]})
-            return [numpy.float32(0.5), numpy.eye(1), datetime.date(2020, 1, 2), frame, frame.groupby("k").sum()]
+            day = datetime.date(2020, 1, 2)
+            return [numpy.float32(0.5), numpy.eye(1), day, frame, frame.groupby("k").sum()]
         def figure():
             return go.Figure(go.Bar(y=[1]))
         """

@@ -16,7 +16,9 @@ IN_HELPER = {
     "default argument": "def f(k=10):\n    return k",
     "lambda": "K = 10\nf = lambda: K",
     "method": "class A:\n    def m(self):\n        return 10\nf = A().m",
-    "inherited method": "class A:\n    def m(self):\n        return 10\nclass B(A): pass\nf = lambda: B().m()",
+    "inherited method": (
+        "class A:\n    def m(self):\n        return 10\nclass B(A): pass\nf = lambda: B().m()"
+    ),
     "class attribute": "class A:\n    k = 10\ndef f():\n    return A.k",
     "nested class": "class A:\n    class B:\n        def m():\n            return 10\nf = lambda: A.B.m()",
     "property": "class A:\n    @property\n    def k(self):\n        return 10\nf = lambda: A().k",
@@ -42,29 +44,40 @@ IN_HELPER = {
     "eval": "K = 10\nf = lambda: eval(chr(75))",
     "sys.modules": "import sys\nK = 10\nf = lambda: getattr(sys.modules[__name__], chr(75))",
     "import_module": "from importlib import import_module as get\nK = 10\nf = lambda: get(__name__).K",
-    "module __getattr__": "def __getattr__(name):\n    if name != 'f': raise AttributeError\n    return lambda: 10",
+    "module __getattr__": (
+        "def __getattr__(name):\n    if name != 'f': raise AttributeError\n    return lambda: 10"
+    ),
     "docstring that is read": "def g():\n    '''10'''\nf = lambda: int(g.__doc__)",
-    "source that is read": "import inspect\ndef g():\n    pass  # 10\nf = lambda: int(inspect.getsource(g)[-3:])",
+    "source that is read": (
+        "import inspect\ndef g():\n    pass  # 10\nf = lambda: int(inspect.getsource(g)[-3:])"
+    ),
     "thread": (
         "from concurrent.futures import ThreadPoolExecutor\ndef g():\n    return 10\n"
         "f = lambda: ThreadPoolExecutor().submit(g).result()"
     ),
     "spawned process": (
         "import multiprocessing\ndef g():\n    return 10\n"
-        "def f():\n    with multiprocessing.get_context('spawn').Pool(1) as pool:\n        return pool.apply(g)"
+        "def f():\n    with multiprocessing.get_context('spawn').Pool(1) as pool:\n"
+        "        return pool.apply(g)"
     ),
     "numba": (
         "from numba import njit\nK = 10\n@njit(cache=True)\ndef g():\n    return K\n"
         "@njit\ndef f():\n    return g()"
     ),
-    "data frame query": "import pandas\nK = 10\nf = lambda: len(pandas.DataFrame({'x': range(99)}).query('x < @K'))",
+    "data frame query": (
+        "import pandas\nK = 10\nf = lambda: len(pandas.DataFrame({'x': range(99)}).query('x < @K'))"
+    ),
     "step": "from site_builder import step\n@step\ndef f():\n    return 10",
-    "step in a step": "from site_builder import step\n@step\ndef g():\n    return 10\n@step\ndef f():\n    return g()",
+    "step in a step": (
+        "from site_builder import step\n@step\ndef g():\n    return 10\n@step\ndef f():\n    return g()"
+    ),
     "class of a step's value": (
-        "from site_builder import step\nclass A:\n    k = 10\n@step\ndef g():\n    return A()\nf = lambda: g().k"
+        "from site_builder import step\nclass A:\n    k = 10\n"
+        "@step\ndef g():\n    return A()\nf = lambda: g().k"
     ),
     "class of a step's argument": (
-        "from site_builder import step\nclass A:\n    k = 10\n@step\ndef g(a):\n    return a.k\nf = lambda: g(A())"
+        "from site_builder import step\nclass A:\n    k = 10\n"
+        "@step\ndef g(a):\n    return a.k\nf = lambda: g(A())"
     ),
     "memoised before a step": (
         "import functools\nfrom site_builder import step\n@functools.cache\ndef k():\n    return 10\n"
@@ -84,7 +97,8 @@ ELSEWHERE = {
     "getattr": ("from lab import helper", "getattr(helper, chr(75))", HELPER, K),
     "module passed on": ("from lab import helper\nget = lambda m: m.K", "get(helper)", HELPER, K),
     "resolved by a library": ("import pkgutil", "pkgutil.resolve_name('lab.helper:K')", HELPER, K),
-    "package's export": ("from lab.p import K", "K", "lab/p/m.py", K, {"lab/p/__init__.py": "from .m import K"}),
+    "package's export": ("from lab.p import K", "K", "lab/p/m.py", K,
+                         {"lab/p/__init__.py": "from .m import K"}),
     "patched from afar": ("from lab import helper, patch", "helper.K", "lab/patch.py",
                           "from lab import helper\nhelper.K = 10", {HELPER: "K = 0"}),
     "beside the lab": ("import tools", "tools.f()", "tools.py", F),
@@ -99,9 +113,11 @@ ELSEWHERE = {
     "resource": ("from importlib.resources import files", "int(files('lab').joinpath('k.txt').read_text())",
                  "lab/k.txt", "10", {"lab/__init__.py": ""}),
     "file read by a child": ("import subprocess as s, sys",
-                             f"int(s.check_output([sys.executable, '-c', {CAT!r}, 'la' + 'b/k']))", "lab/k", "10"),
+                             f"int(s.check_output([sys.executable, '-c', {CAT!r}, 'la' + 'b/k']))",
+                              "lab/k", "10"),
     "named file read by a child": ("import subprocess as s, sys",
-                                   f"int(s.check_output([sys.executable, '-c', {CAT!r}, 'd/k']))", "d/k", "10"),
+                                   f"int(s.check_output([sys.executable, '-c', {CAT!r}, 'd/k']))",
+                                    "d/k", "10"),
     "file read in C": ("import ctypes\nc = ctypes.CDLL(None)\nb = ctypes.create_string_buffer(9)",
                        "c.read(c.open(b'lab/k', 0), b, 2) and int(b.value)", "lab/k", "10"),
 }  # fmt: skip
@@ -137,7 +153,10 @@ def test_an_edit_is_seen_however_it_is_reached(bench, name):
         ("f = lambda: abs(0)", "f = lambda: abs(0)\ndef abs(x):\n    return 10"),
         (
             "class A:\n    def m(self): return 0\nclass B(A): pass\nf = lambda: B().m()",
-            "class A:\n    def m(self): return 0\nclass B(A):\n    def m(self): return 10\nf = lambda: B().m()",
+            (
+                "class A:\n    def m(self): return 0\nclass B(A):\n"
+                "    def m(self): return 10\nf = lambda: B().m()"
+            ),
         ),
         ("R = [0]\nf = lambda: sum(R)", "from lab import plugin\nR = [0]\nf = lambda: sum(R) + plugin.K"),
         (

@@ -1,4 +1,4 @@
-"""A real `mkdocs serve`, on a free port of the loopback."""
+"""A real `mkdocs serve`, or another host's, on a free port of the loopback."""
 
 import contextlib
 import signal
@@ -14,12 +14,12 @@ from bs4 import BeautifulSoup
 
 
 class Served:
-    def __init__(self, project, *args):
+    def __init__(self, project, *args, host="mkdocs"):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             address = f"127.0.0.1:{probe.getsockname()[1]}"
         self.url, self._log = f"http://{address}/", project.root.parent / "serve.log"
         with self._log.open("wb") as log:
-            command = [sys.executable, "-P", "-m", "mkdocs", "serve", "-a", address, *args]
+            command = [sys.executable, "-P", "-m", host, "serve", "-a", address, *args]
             self.process = psutil.Popen(
                 command, cwd=project.root, env=project.env, stdout=log, stderr=subprocess.STDOUT
             )
@@ -39,13 +39,15 @@ class Served:
 
     def text(self, path=""):
         """The words of a page, once the server is up."""
-        self.until(lambda: "Serving on" in self.log)
+        self.until(lambda: "Serving " in self.log)
         try:
             answer = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
                 self.url + path, timeout=60
             )
         except urllib.error.HTTPError as error:
             answer = error
+        except OSError:  # Zensical announces its address before it listens, and restarts after some edits
+            return ""
         with answer:
             html = BeautifulSoup(answer.read(), "html.parser")
         return " ".join((html.article or html).get_text().split())

@@ -97,7 +97,6 @@ class Bench:
         self.lab = Lab(self.settings)
         site = Site(
             docs_dir=root / "docs",
-            convert=convert,
             link=lambda _, to: f"/{to}",
             source_url="https://example.org/blob/main/",
             maths=True,

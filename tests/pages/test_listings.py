@@ -72,7 +72,8 @@ def test_code_that_is_gone_is_an_error(bench, call, says):
 def test_a_reference_links_to_this_page_or_another_or_the_repository(bench):
     other = bench.show("{{ source('lab.exp.KD') }} {{ source('lab.exp.demo') }}", path="other.md").rendered
     shown = bench.show(
-        "{{ ref('lab.exp.demo') }} {{ [ref('lab.exp.KD.probs'), ref('lab.exp.N', text='n')] | join(', ') }}\n\n"
+        "{{ ref('lab.exp.demo') }} {{ [ref('lab.exp.KD.probs'), ref('lab.exp.N', text='n')] | join(', ') }}\n"
+        "\n"
         "{{ source('lab.exp.demo') }}\n{{ source('lab.exp.demo', start='return') }}",
         others={"other.md": other},
     )

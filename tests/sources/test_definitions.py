@@ -5,7 +5,9 @@ from site_builder.sources.definitions import find
 from site_builder.sources.snapshot import Snapshot
 
 FILES = {
-    "lab/__init__.py": "from .models import Child as Model\nfrom lab.models import *\nfrom .a import circle\n",
+    "lab/__init__.py": (
+        "from .models import Child as Model\nfrom lab.models import *\nfrom .a import circle\n"
+    ),
     "lab/a.py": "from lab import circle\n",
     "lab/windows.py": b"\xef\xbb\xbfA = 1\r\n\x0c\r\ndef f():\r\n\treturn '\xce\x94'",
     "lab/models.py": '''\

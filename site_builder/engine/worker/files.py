@@ -50,7 +50,12 @@ class Files:
             import _posixsubprocess
 
             fork_exec = _posixsubprocess.fork_exec
-            vars(_posixsubprocess)["fork_exec"] = lambda *args: self._audit("os.fork", ()) or fork_exec(*args)
+
+            def watched_fork_exec(*args: Any) -> int:
+                self._audit("os.fork", ())
+                return fork_exec(*args)
+
+            vars(_posixsubprocess)["fork_exec"] = watched_fork_exec
 
     def finish(self) -> None:
         """Hashes what was read. A file that has changed since it was opened may have been read either way."""

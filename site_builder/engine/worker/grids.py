@@ -49,8 +49,8 @@ def _grids(grid: Any, name: str) -> list[dict[str, list[Any]]]:
             raise LabError(f"The grid of {name} has no values for {key!r}.")
         if odd := [value for value in given if not _survives_storing(value)]:
             raise LabError(
-                f"The grid of {name} gives {key!r} a {type(odd[0]).__name__}. Use numbers, text, tuples, lists "
-                "or dicts: give other things a name, and look that up in the trial."
+                f"The grid of {name} gives {key!r} a {type(odd[0]).__name__}. Use numbers, text, tuples, "
+                "lists or dicts: give other things a name, and look that up in the trial."
             )
     return grids
 

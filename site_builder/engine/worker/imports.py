@@ -50,7 +50,7 @@ class Imports:
                 continue
             library = None if self.importer.is_project(name) else self.tracker.libraries.get(name)
             if name in self._asked or (library not in (None, STANDARD) and name in sys.modules):
-                report.seen[f"import {name}"] = library and library.version
+                report.seen[f"import {name}"] = library.version if library else None
                 report.compiled.update([name] if library and library.compiled else [])
                 todo += self._brings.get(name, ())
         self._asked.clear()

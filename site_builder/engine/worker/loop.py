@@ -36,8 +36,6 @@ class Worker:
         os.chdir(start.root)
         sys.path[:0] = start.project_path
         os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # a child's .pyc would miss an edit that keeps the mtime
-        # numba's own cache would hide which functions ran, and misses edits to other files.
-        os.environ["NUMBA_CACHE_DIR"] = os.path.join(start.store, "scratch", os.urandom(8).hex())
         world = World(Path(start.root), os.environ, Path(start.store, "hashes"))
         self.tracker = Tracker(Libraries(sys.path))
         self.importer = Importer(start.root, self.tracker, lambda name: channel.ask("module", name))

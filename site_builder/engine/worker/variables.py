@@ -31,7 +31,8 @@ class Variables:
         def watched_iterate(environ: Any) -> Iterator[Any]:
             if self.tracker.counts():
                 self._read("*")
-            return iter(iterate(environ))
+            names: Iterator[Any] = iterate(environ)
+            return names
 
         kind.__getitem__, kind.__iter__ = watched_get, watched_iterate
 

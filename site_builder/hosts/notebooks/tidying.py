@@ -41,7 +41,7 @@ def typeset(html: str, notify: Callable[[str], None]) -> str:
 
 def outline(html: str, depth: int) -> tuple[str, list[Any]]:
     """Gives repeated headings ids of their own, and lists all headings as Python-Markdown does."""
-    headings: list[dict[str, Any]] = []
+    headings: list[Any] = []
     taken: set[str] = set()
 
     def visit(found: re.Match[str]) -> str:

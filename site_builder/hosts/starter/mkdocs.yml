@@ -9,3 +9,5 @@ markdown_extensions:
   - admonition
   - pymdownx.highlight
   - pymdownx.superfences
+  - live_lab  # this line and the next are only for Zensical
+watch: [lab]

@@ -1,6 +1,7 @@
 """One run of a page's template. The compiled code calls these methods as `_run`; see guards.py."""
 
 import functools
+import re
 from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
@@ -19,6 +20,8 @@ from site_builder.pages.printer import Printer
 
 Lazy = Callable[[], Any]
 Shape = tuple[Any, ...] | None  # of the names that a value is unpacked into
+
+_BLOCK_END = re.compile(r"([> \t]*)(?:```|~~~|\$\$\s*$|\|)")  # a line that a claim's mark cannot join
 
 
 class Evaluation:
@@ -120,6 +123,8 @@ class Evaluation:
         words = self.printer.tokens.plain(sentence)
         verdict = self.guard(place, lambda: self.printer.tokens.add(mark(words, check, compute(), evidence)))
         sign = self.printer.placeholder(verdict) if isinstance(verdict, Unknown) else verdict
+        if closer := _BLOCK_END.match(sentence.rpartition("\n")[2]) if "\n" in sentence else None:
+            sign = f"\n{closer[1]}\n{closer[1]}{sign}"
         return sentence + sign + body[len(sentence) :]
 
     def witness(self, value: Any, name: str) -> Any:
@@ -138,6 +143,13 @@ class Evaluation:
         if need == "needed":
             self.give_up(found)
         return self.includes.loader.literal(self.printer.placeholder(found))
+
+    def check_blocks(self, overrides: dict[str, int]) -> None:
+        """Jinja drops a block that no parent has, with all the text in it."""
+        known = self.includes.blocks
+        for name in overrides.keys() - known if self._doubt is None else ():
+            message = f"The block {name!r} is not in the file that this one extends.{suggest(name, known)}"
+            self.printer.report(f"{self.printer.page.path}:{overrides[name]}", message)
 
     def _explain(self, error: Exception) -> str:
         if isinstance(error, UndefinedName):

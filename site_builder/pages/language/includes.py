@@ -22,6 +22,10 @@ class Includes:
         self.names = set(names)  # all that the page and its files define
         self._templates: dict[Path, Template] = {}
 
+    @property
+    def blocks(self) -> set[str]:
+        return {name for template in self._templates.values() for name in template.blocks}
+
     def load(self, name: str | list[str], parent: str, need: str) -> Template:
         """A name counts from the docs folder, or else from the file that asks. Of a list, the first found."""
         names = [str(each) for each in (name if isinstance(name, list | tuple) else [name])]

@@ -5,8 +5,9 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
-from jinja2 import Environment, Template, TemplateSyntaxError, nodes, pass_context
+from jinja2 import Environment, Template, TemplateSyntaxError, nodes, pass_context, pass_environment
 from jinja2.ext import Extension
+from jinja2.filters import make_attrgetter
 from jinja2.parser import Parser
 from jinja2.runtime import Context
 
@@ -16,12 +17,14 @@ from site_builder.pages.language.repair import repair
 from site_builder.pages.language.translate import Tag, source, split
 from site_builder.pages.language.unknown import Undefined, Unknown, contagious
 from site_builder.pages.measures import fmt
+from site_builder.pages.numbers import missing
 
 
 @dataclass(frozen=True)
 class Compiled:
     template: Template
     names: frozenset[str]  # that it defines, to suggest for a typo
+    overrides: dict[str, int]  # the line of each block that it fills in a file that it extends
 
 
 class Unreadable(LabError):
@@ -71,8 +74,10 @@ class Loader:
                 tree = self._environment.parse(padding + source(parts))
             names = {each.name for each in tree.find_all(nodes.Name) if each.ctx != "load"}
             names |= {macro.name for macro in tree.find_all(nodes.Macro)}
+            blocks = tree.body if tree.find(nodes.Extends) else []
+            overrides = {block.name: block.lineno for block in blocks if isinstance(block, nodes.Block)}
             Guards(name, [part for part in parts if isinstance(part, Tag)], self._environment).visit(tree)
-            return Compiled(self._environment.from_string(self._tree(tree.body)), frozenset(names))
+            return Compiled(self._environment.from_string(self._tree(tree.body)), frozenset(names), overrides)
         except TemplateSyntaxError as error:
             raise Unreadable(f"{name}:{error.lineno}: {error.message}") from None
         except (SyntaxError, RecursionError) as error:  # Python's, for a {% break %} outside a loop
@@ -96,10 +101,25 @@ def _environment() -> Environment:
     environment.code_generator_class = Generator
     filters = environment.filters
     filters.update({name: _numeric(filters[name]) for name in ("int", "float", "format")})
+    filters.update({name: _extreme(filters[name]) for name in ("min", "max")})
     filters.update(fmt=_numeric(fmt), e=str, escape=str)
     for functions in (filters, environment.tests):
         functions.update({name: contagious(function) for name, function in functions.items()})  # type: ignore[arg-type]
     return environment
+
+
+def _extreme(function: Callable[..., Any]) -> Callable[..., Any]:
+    """The filter min or max, for which a NaN wins. Otherwise it would count only if it came first."""
+
+    @pass_environment
+    def call(
+        environment: Environment, values: Any, case_sensitive: bool = False, attribute: Any = None
+    ) -> Any:
+        items, key = list(values), make_attrgetter(environment, attribute)
+        gaps = [item for item in items if missing(key(item))]
+        return gaps[0] if gaps else function(environment, items, case_sensitive, attribute)
+
+    return call
 
 
 def _numeric(function: Callable[..., Any]) -> Callable[..., Any]:

@@ -60,6 +60,8 @@ def _opens(tag: Tag) -> bool:
 def _fault(tag: Tag, environment: Environment) -> str | None:
     if tag.broken:
         return f"{tag.text.strip()} is not closed, or has a stray quote or bracket. {_AS_TEXT}"
+    if tag.keyword == "raw" and "endraw" not in tag.text:
+        return "{% raw %} has no {% endraw %}."
     before = "{% if 1 %}" if tag.keyword in ("else", "elif") else ""
     after = "{% endif %}" if before else f"{{% end{tag.keyword} %}}" if _opens(tag) else ""
     try:

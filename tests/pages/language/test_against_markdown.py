@@ -23,7 +23,8 @@ def block(rng, inline, depth):
         return "Before\n\n" + rng.choice(HIDDEN_BLOCKS) + "\n\nAfter"
     inner = blocks(rng, inline, depth + 1)
     if kind == 4:
-        return f"Before\n\n{rng.choice(HEADS)}\n\n{indent(inner, '    ')}\n\nAfter"
+        heads = HEADS[:-1] if depth else HEADS  # Markdown cuts a nested definition off after one paragraph
+        return f"Before\n\n{rng.choice(heads)}\n\n{indent(inner, '    ')}\n\nAfter"
     return indent(inner, "> ", lambda _: True) + "\n\nAfter"
 
 

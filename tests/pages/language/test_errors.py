@@ -30,11 +30,14 @@ def places(errors):
         ("{{ '%.1f' | format(results('demo').mean('gap')) }}", "NaN"),
         ("{{ 'a' ~ results('demo').mean('gap') | fmt('.1f') }}", "NaN"),
         ("{{ results('demo').rows[-1].gap }}", "NaN"),
+        ("{{ results('demo').column('gap') | max }}", "NaN"),
+        ("{{ (results('demo').rows | min(attribute='gap')).gap }}", "NaN"),
+        ("{{ min(results('demo').column('gap')) }}", "NaN"),
         ("{% if results('demo').mean('gap') > 0 %}a{% endif %}", "NaN"),
         ("{{ results('broken').mean('x') }}", "ZeroDivisionError"),
         ("{{ 1 | fmt('zz') }}", "not a Python format"),
         ("{{ 'a' | fmt('.1f') }}", "needs a number"),
-        ("{{ 1 | fnt('.1f') }}", "Did you mean 'fmt'"),
+        ("{{ 1 | fnt('.1f') }}", "or 'fmt'?"),
         ("{{ 1 is evn }}", "Did you mean 'even'"),
         ("{{ 1 / 0 }}", "ZeroDivisionError"),
         ("{{ source('lab.exp.demo', hilight='a') }}", "Did you mean 'highlight'"),
@@ -83,7 +86,10 @@ def test_what_follows_from_an_error_is_not_reported(bench):
 
 
 def test_lines_count_through_tags_code_and_dropped_lines(bench):
-    text = "{% set a = [\n1,\n] %}\n```\n{{\n```\n{# a\nb #}\n{{ 1 +\n}}\n{{ a\n| join(x) }}\n{% if 0 %}\n{% elif y %}\n{% endif %}"
+    text = (
+        "{% set a = [\n1,\n] %}\n```\n{{\n```\n{# a\nb #}\n{{ 1 +\n"
+        "}}\n{{ a\n| join(x) }}\n{% if 0 %}\n{% elif y %}\n{% endif %}"
+    )
     assert places(bench.errors(text)) == ["index.md:9", "index.md:11", "index.md:14"]
 
 

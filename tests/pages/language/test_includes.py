@@ -88,7 +88,8 @@ def test_macros_make_one_table(bench):
 @pytest.mark.parametrize(
     ("text", "starts"),
     [
-        ("{% include 'parts/bad.md' %}\n{{ x }}", ["parts/bad.md:5: 'typo'", "parts/bad.md:6: Can", "index.md:2"]),
+        ("{% include 'parts/bad.md' %}\n{{ x }}",
+         ["parts/bad.md:5: 'typo'", "parts/bad.md:6: Can", "index.md:2"]),
         ("{% import 'parts/macros.md' as m %}{{ m.broken() }}", ["parts/macros.md:5: 'typo'"]),
         ("{% from 'parts/macro.md' import row %}{{ row(1) }}", ["index.md:1: There is no file"]),
         ("{% extends 'parts/bass.md' %}{% block a %}{% endblock %}", ["index.md:1: There is no file"]),

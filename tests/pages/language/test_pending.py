@@ -47,7 +47,8 @@ def test_the_rest_of_the_page_renders_around_placeholders(bench, waiting):
         "{% if x > 1 %}{% set y = 5 %}{% else %}{% set y = 6 %}{% endif %}{{ y }}",
         "{% set y = 5 %}{% if false %}{% elif x %}{% set y = 6 %}{% endif %}{{ y }}",
         "{% set n = namespace(n=5) %}{% for _ in r.rows %}{% set n.n = n.n + 1 %}{% endfor %}{{ n.n }}",
-        "{% set a = [] %}{% for row in r.rows %}{% do a.append(row) %}{% endfor %}{{ a | length + 5 }}{{ a[0] }}",
+        "{% set a = [] %}{% for row in r.rows %}{% do a.append(row) %}{% endfor %}"
+        "{{ a | length + 5 }}{{ a[0] }}",
         "{% set a = [] %}{% set _ = a.append('n' ~ x) %}{{ a | length + 5 }}",
         "{% for n in [1, 3] if n > x %}{% else %}{{ 5 }}{% endfor %}",
         "{% for a, b in [[x, x]] %}{% endfor %}{% set a, b = [x, x] %}{{ a }}",
