@@ -84,9 +84,9 @@ def batches(X: Floats, Q: Floats, seed: int) -> Iterator[tuple[Floats, Floats]]:
     rng = np.random.default_rng(seed)
     while True:
         order = rng.permutation(len(X))
-        x, q = X.take(order, axis=0).T, Q.take(order, axis=0).T
         for start in range(0, len(X), BATCH):
-            yield x[:, start : start + BATCH], q[:, start : start + BATCH]
+            rows = order[start : start + BATCH]
+            yield X.take(rows, 0).T, Q.take(rows, 0).T
 
 
 def train(

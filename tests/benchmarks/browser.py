@@ -1,11 +1,6 @@
-"""What a reader of "Specialist heads" downloads and waits for: python tests/benchmarks/browser.py SITE
+"""What a reader of "Specialist heads" downloads and waits for, with the runtime served by the site."""
 
-Build the site after `live-lab runtime`. The targets are 250 kB, 100 ms, 20 s and 3 s.
-"""
-
-import argparse
 import gzip
-import json
 import os
 import shutil
 import statistics
@@ -16,6 +11,8 @@ from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 from playwright.sync_api import sync_playwright
+
+from tests.benchmarks.measuring import run, show, this_site
 
 PAGE = "methods/specialist-heads/"
 
@@ -72,22 +69,23 @@ def measure(page, server):
     panel.scroll_into_view_if_needed()
     page.wait_for_timeout(3000)  # the figures near the panel draw themselves
     clicks = panel.evaluate(CLICKS)
-    return {
-        "readable_gzipped_kb": readable,
-        "stored_run_ms": round(statistics.median(clicks), 1),
-        "stored_run_slowest_ms": round(max(clicks), 1),
-        "first_browser_run_s": seconds_to_run(panel, 6),
-        "next_browser_run_s": seconds_to_run(panel, 7),
-    }
+    return [
+        ("Readable after", f"{readable} kB gzipped", "250 kB"),
+        (
+            "A stored run shows in",
+            f"{statistics.median(clicks):.0f} ms (slowest {max(clicks):.0f})",
+            "100 ms",
+        ),
+        ("The first run in the browser", f"{seconds_to_run(panel, 6)} s", "20 s"),
+        ("The next", f"{seconds_to_run(panel, 7)} s", "3 s"),
+    ]
 
 
-def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("site", type=Path, help="the built site's folder")
-    site = parser.parse_args().site
-    if not (site / PAGE).is_dir():
-        parser.error(f"{site} has no {PAGE}. Build the site first.")
-    handler = partial(Files, directory=str(site))
+def main(home):
+    project = this_site(home)
+    run(project, "site_builder", "runtime")
+    run(project, "mkdocs", "build")
+    handler = partial(Files, directory=str(project.root / "site"))
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as playwright:
         server.sent = []
         threading.Thread(target=server.serve_forever, daemon=True).start()
@@ -96,9 +94,5 @@ def main():
         )
         page = browser.new_page(viewport={"width": 1280, "height": 900})
         page.context.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
-        print(json.dumps(measure(page, server), indent=2))
+        show(["", "Measured", "Target"], measure(page, server))
         server.shutdown()
-
-
-if __name__ == "__main__":
-    main()

@@ -101,9 +101,17 @@ def one_hot(labels):
     return np.eye(max(labels) + 1, dtype=np.float32)[labels]
 
 
-def main():
+def train_teacher(x, q):
+    return train(make_model([12, 256, 256, 256, 20], 0), x, q, 0, 60 * 63, 2e-3)
+
+
+def train_arm(sizes, x, q):
+    return [train(make_model(sizes, seed), x, q, seed, 3_000, 3e-3) for seed in SEEDS]
+
+
+def main(train_teacher=train_teacher, train_arm=train_arm):
     (x, y), (unlabelled, _), test = make_data()
-    teacher = train(make_model([12, 256, 256, 256, 20], 0), x, one_hot(y), 0, 60 * 63, 2e-3)
+    teacher = train_teacher(x, one_hot(y))
     transfer = np.concatenate([x, unlabelled])
     probs = softmax(forward(teacher, transfer)[1])
     arms = {
@@ -118,8 +126,7 @@ def main():
     for width in WIDTHS:
         cells = []
         for inputs, q in arms.values():
-            sizes = [12, width, width, q.shape[1]]
-            aps = [bird_ap(train(make_model(sizes, s), inputs, q, s, 3_000, 3e-3), *test) for s in SEEDS]
+            aps = [bird_ap(model, *test) for model in train_arm([12, width, width, q.shape[1]], inputs, q)]
             cells.append(f"{np.mean(aps):.4f} +- {np.std(aps):.3f}")
         print(f"{width:>5}" + "".join(f"{cell:>18}" for cell in cells))
 

@@ -37,8 +37,8 @@ class Served:
     def log(self):
         return self._log.read_text("utf-8")
 
-    def text(self, path=""):
-        """The words of a page, once the server is up."""
+    def html(self, path):
+        """A page's bytes, once the server is up."""
         self.until(lambda: "Serving " in self.log)
         try:
             answer = urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
@@ -47,9 +47,12 @@ class Served:
         except urllib.error.HTTPError as error:
             answer = error
         except OSError:  # Zensical announces its address before it listens, and restarts after some edits
-            return ""
+            return b""
         with answer:
-            html = BeautifulSoup(answer.read(), "html.parser")
+            return answer.read()
+
+    def text(self, path=""):
+        html = BeautifulSoup(self.html(path), "html.parser")
         return " ".join((html.article or html).get_text().split())
 
     def until(self, condition):
