@@ -39,7 +39,7 @@ class Lab:
     ) -> None:
         self.settings = settings
         self._scheduler = Scheduler(settings, force, dry, report or (lambda line: None))
-        self.snapshot = self._scheduler.snapshot
+        self.snapshot, self.memo = self._scheduler.snapshot, self._scheduler.store.memo
         self.settled = 0  # how many requests have stopped being pending
         self._requests: dict[Hashable, Future[Any]] = {}
         self._open = 0

@@ -15,6 +15,8 @@ from typing import Any, Protocol
 from site_builder.engine.tasks import Start
 from site_builder.engine.world import THREAD_VARIABLES
 
+GENTLE = 15  # the niceness of a worker that must leave the cores to a preview
+
 
 class Died(Exception):
     """The task ended its process. The message says how."""
@@ -68,8 +70,11 @@ class Process:
             stdin=subprocess.PIPE,
             stdout=subprocess.PIPE,
             env={**environment, **threads, "PYTHONHASHSEED": "0", "NUMBA_CACHE_DIR": self._scratch},
-            start_new_session=True,
+            process_group=0,
         )
+        if start.gentle and hasattr(os, "setpriority"):
+            with contextlib.suppress(OSError):
+                os.setpriority(os.PRIO_PROCESS, self._process.pid, GENTLE)
         assert self._process.stdin and self._process.stdout
         self._input, self._output = self._process.stdin, self._process.stdout
         self._killed = False

@@ -4,6 +4,7 @@ import os
 import threading
 import time
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from site_builder.engine.pool import Closed, Pool
@@ -46,7 +47,7 @@ class Runner:
                 from site_builder.engine.cluster import Cluster
 
                 self.store.prepare()
-                self._cluster = Cluster(self.settings, self._start())
+                self._cluster = Cluster(self.settings, replace(self._start(), gentle=False))
         return self._cluster.pool()
 
     def run(self, task: Task) -> Finished:
@@ -125,7 +126,9 @@ class Runner:
             name.rsplit(".", up)[0] for name in snapshot.lab_modules() for up in range(name.count(".") + 1)
         }
         modules = {name: module for name in names if (module := snapshot.module(name))}
-        return Start(str(snapshot.root), snapshot.project_path, str(self.store.path), modules)
+        return Start(
+            str(snapshot.root), snapshot.project_path, str(self.store.path), modules, self.settings.gentle
+        )
 
     def _start_process(self, alone: bool) -> Worker:
         self.store.prepare()

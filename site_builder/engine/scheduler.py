@@ -24,6 +24,7 @@ from site_builder.engine.world import World
 from site_builder.errors import LabError
 from site_builder.sources.digests import digest
 from site_builder.sources.discovery import Catalogue, discover
+from site_builder.sources.fingerprints import Fingerprints
 from site_builder.sources.snapshot import Snapshot
 
 
@@ -36,7 +37,7 @@ class Scheduler:
         self.settings, self.force, self.dry, self.report = settings, force, dry, report
         self.snapshot, self.store = Snapshot(settings.root, settings.lab_dir), Store(settings.cache_dir)
         self.world = World(settings.root, os.environ, self.store.hashes)
-        self.traces = Traces(settings, self.snapshot, self.world)
+        self.traces = Traces(settings, Fingerprints(self.snapshot, self.store.memo), self.world)
         self.freshness = Freshness(self.store, self.traces, self._probe)
         self.runner = Runner(settings, self.store, self.traces, self._supply)
         self.progress: dict[str, Progress] = {}

@@ -18,6 +18,7 @@ from pathlib import Path
 from site_builder.engine.tasks import Kind, Trace
 from site_builder.errors import LabError
 from site_builder.sources.digests import digest, signature
+from site_builder.sources.memo import Memo
 
 FORMAT = "v1"
 TRACE = "trace"  # the key of the line that holds a file's trace
@@ -63,6 +64,7 @@ class Store:
     def __init__(self, cache_dir: Path) -> None:
         self.cache_dir, self.path = cache_dir, cache_dir / FORMAT
         self.values, self.hashes = self.path / "values", self.path / "hashes"
+        self.memo = Memo(self.path / "memo", self.prepare)
         self._folders: dict[tuple[Kind, str], _Folder] = {}
         self._lock = threading.Lock()
 
@@ -99,7 +101,7 @@ class Store:
     def prepare(self) -> None:
         """Makes the folders. The cache ignores itself in git, but no other files in its folder."""
         with self._writing():
-            for folder in (self.values, self.hashes):
+            for folder in (self.values, self.hashes, self.memo.folder):
                 folder.mkdir(parents=True, exist_ok=True)
             alone = {path.name for path in self.cache_dir.iterdir()} <= {FORMAT, "runtime", ".gitignore"}
             if not (ignore := (self.cache_dir if alone else self.path) / ".gitignore").exists():

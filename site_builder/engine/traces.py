@@ -13,7 +13,7 @@ from site_builder.sources import fingerprints
 from site_builder.sources.digests import signature
 from site_builder.sources.libraries import PYTHON
 from site_builder.sources.reach import Reach, Usage, reach
-from site_builder.sources.snapshot import Snapshot, relative
+from site_builder.sources.snapshot import relative
 
 # What can be known without running anything.
 KINDS = (*fingerprints.KINDS, *FILE_KINDS, "python", "import", "package", "env", "location")
@@ -29,9 +29,8 @@ class Finished:
 
 
 class Traces:
-    def __init__(self, settings: Settings, snapshot: Snapshot, world: World) -> None:
-        self.settings, self.snapshot, self.world = settings, snapshot, world
-        self.fingerprints = fingerprints.Fingerprints(snapshot)
+    def __init__(self, settings: Settings, code: fingerprints.Fingerprints, world: World) -> None:
+        self.settings, self.snapshot, self.fingerprints, self.world = settings, code.snapshot, code, world
         self.torn = False  # results of this build may rest on two versions of one file
         self._saved_under_us = False
         self._view: Trace = {}

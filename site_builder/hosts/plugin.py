@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +26,7 @@ from site_builder.hosts.notebooks import files as notebook_files
 from site_builder.hosts.notebooks.rendering import RenderedNotebook
 from site_builder.hosts.options import Options
 from site_builder.hosts.publishing import publish
-from site_builder.pages import assets, figures
+from site_builder.pages import assets, search
 from site_builder.pages.page import Site
 from site_builder.pages.render import Rendered
 
@@ -118,6 +119,8 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     @event_priority(100)
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         assert self._contents
+        if self._serving and not env.bytecode_cache:
+            env.bytecode_cache = self._preview.templates
         if errors := [*self._unreadable, *self._contents.errors]:
             report = report_of(errors)
             if not self._serving:
@@ -128,7 +131,7 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     @event_priority(50)  # MkDocs' own search reads the page next, and knows no `data-search-exclude`
     def _hide_figures(self, context: Any, /, *, page: Page, **_: Any) -> None:
         whole = page.content or ""
-        self._hidden = whole if (searchable := figures.searchable(whole)) != whole else None
+        self._hidden = whole if (searchable := search.searchable(whole)) != whole else None
         page.content = searchable
 
     @event_priority(-50)
@@ -172,7 +175,7 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             last_site.restore(self._shelved)
 
     def _contents_for(self, site: Site) -> Contents:
-        settings = self._project.settings
+        settings = replace(self._project.settings, gentle=self._serving)
         if self._contents is None or self._contents.lab.settings != settings:
             self._close()
             self._contents = Contents(site, lambda: Lab(settings, report=self._console.report))

@@ -16,6 +16,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qs
 
+from jinja2.bccache import Bucket, BytecodeCache
+
 from site_builder.hosts.contents import IDLE_SHARE, Contents
 from site_builder.pages.markup import markup
 from site_builder.sources.digests import digest
@@ -35,9 +37,22 @@ POLL = 0.1  # seconds between looks at the files; MkDocs' own is 0.5
 COUNTS = re.compile(r'<progress[^>]*>[^<]*|<span class="ll-count">[^<]*')
 
 
+class KeptTemplates(BytecodeCache):
+    """MkDocs would compile the theme again for each save. Jinja checks that the source is still the same."""
+
+    def __init__(self) -> None:
+        self._kept: dict[str, bytes] = {}
+
+    def load_bytecode(self, bucket: Bucket) -> None:
+        bucket.bytecode_from_string(self._kept.get(bucket.key, b""))
+
+    def dump_bytecode(self, bucket: Bucket) -> None:
+        self._kept[bucket.key] = bucket.bytecode_to_string()
+
+
 class Preview:
     def __init__(self, contents: Callable[[], Contents | None]) -> None:
-        self._contents = contents
+        self._contents, self.templates = contents, KeptTemplates()
         self._versions: dict[str, str] = {}
         self._failure: str | None = None
         self.is_current = False  # whether the plugin saw the last build to its end

@@ -1,7 +1,6 @@
 """The page function `figure`."""
 
 import json
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -96,11 +95,6 @@ def embed(
         table = _table(page, sheet, Wording(labels, {}), "figure", is_whole=len(rows) <= ROWS_SHOWN)
     title, description = own_title if title is None else title, foreign.description(spec)
     return _html(page, spec, table, title, caption or description, alt or description, height)
-
-
-def searchable(html: str) -> str:
-    """A page without figures' data and long tables, for a search that ignores `data-search-exclude`."""
-    return re.sub(r"<(live-data|live-table) [^>]*data-search-exclude.*?</\1>", "", html, flags=re.DOTALL)
 
 
 def _pinned(page: Page, colors: Any) -> dict[Any, str]:

@@ -1,12 +1,13 @@
 """The page functions that show code: `source`, `ref` and `quote`."""
 
-import functools
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import count
 from urllib.parse import quote as quote_url
+
+import pygments
 
 from site_builder.errors import LabError
 from site_builder.pages.markup import markup
@@ -43,7 +44,9 @@ def source(
         shown = shown[: shown.index(_holding(definition, end, shown)[0]) + 1]
     shown = _holding(definition, lines, shown) or shown
     marked = set(_holding(definition, highlight, shown))
-    coloured = dict(zip(definition.lines, _coloured(definition.text), strict=False))
+    inputs = [definition.text, pygments.__version__]
+    html_lines = page.lab.memo.get(f"listing {definition.dotted}", inputs, lambda: _coloured(definition.text))
+    coloured = dict(zip(definition.lines, html_lines, strict=False))
     anchors = (f"source-{definition.dotted}" + (f"-{n}" if n > 1 else "") for n in count(1))
     anchor = next(each for each in anchors if each not in page.listings)
     page.listings[anchor] = Listing(definition.module.path, tuple(shown))
@@ -106,13 +109,11 @@ def _pattern(fragment: object) -> re.Pattern[str]:
     return re.compile(before + r"\s*".join(map(re.escape, signs)) + after)
 
 
-@functools.lru_cache(maxsize=512)
 def _coloured(code: str) -> list[str]:
     """The HTML of each line, with a method moved to the margin."""
-    from pygments import highlight
     from pygments.formatters.html import HtmlFormatter
     from pygments.lexers.python import PythonLexer
 
     margin = code[: len(code) - len(code.lstrip(" \t"))]
     code = "\n".join(line.removeprefix(margin) for line in code.split("\n"))
-    return highlight(code, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)).split("\n")
+    return pygments.highlight(code, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)).split("\n")

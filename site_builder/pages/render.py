@@ -35,7 +35,7 @@ class Renderer:
         if not document.live or not (has_maths or MAY_HOLD_TAGS.search(text)):
             return Rendered(page, document.body)
         printer = Printer(page)
-        includes = Includes(self._loader, self.site.docs_dir, lab.settings.root, NAMES)
+        includes = Includes(self._loader, page, NAMES)
         evaluation = Evaluation(printer, includes)
         names = namespace(evaluation) | {"meta": document.meta}
         body = self._run(evaluation, names, document.body, document.first_line, "")
@@ -65,8 +65,12 @@ class Renderer:
     ) -> str | None:
         """The output, or None if there are no tags. What the text defines is added to `names`."""
 
+        if not MAY_HOLD_TAGS.search(text):
+            return None
+
         def output() -> str | None:
-            compiled = self._loader.compile(evaluation.printer.page.path, text, line, slot)
+            page = evaluation.printer.page
+            compiled = self._loader.compile(page.lab.memo, page.path, text, line, slot)
             if compiled is None:
                 return None
             evaluation.includes.names |= compiled.names

@@ -13,6 +13,8 @@ from site_builder.sources.digests import digest
 
 PYTHON = f"{sys.implementation.name} {'.'.join(map(str, sys.version_info[:3]))}"
 PACKAGE_FOLDERS = ("site-packages", "dist-packages")
+TOP_LEVEL = re.compile(r"\n([^/.,\n]+)")  # in a RECORD file
+CODE = re.compile(r"/(?!.*__pycache__)|\.(?:py|\S*so|\S*pyd),")  # the rest of a row, after that name
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Libraries:
         self.path = list(path)
         self._finders = [finder for finder in sys.meta_path if finder is not PathFinder]
         self._standard = sysconfig.get_path("stdlib")
-        self._records: dict[Path, dict[Path, str]] = {}
+        self._records: dict[Path, dict[str, list[tuple[Path, str]]]] = {}
         self._found: dict[str, Library | None] = {}
         PathFinder.invalidate_caches()
 
@@ -75,23 +77,28 @@ class Libraries:
     def _owners(self, folder: Path, name: str) -> list[Library]:
         """The distributions in `folder` that installed this name. importlib.metadata is 20 times slower."""
         owners = []
-        code = re.compile(rf"\n{re.escape(name)}(?:/(?!.*__pycache__)|\.(?:py|\S*so|\S*pyd),).*")
-        for info, record in self._read_records(folder).items():
-            if f"\n{name}" not in record or not (rows := code.findall(record)):
+        for info, record in self._records_by_name(folder).get(name, ()):
+            rows = [row for row in record.split(f"\n{name}")[1:] if CODE.match(row)]
+            if not rows:
                 continue
             version = info.stem
             if (origin := info / "direct_url.json").exists():  # from a folder or git: the version may lie
                 if '"editable":true' in origin.read_text("utf-8").replace(" ", ""):
                     continue
-                version += "+" + digest(rows)
+                version += "+" + digest([row.partition("\n")[0] for row in rows])
             owners.append(Library(version, any(kind in record for kind in (".so,", ".pyd,", ".dylib,"))))
         return owners
 
-    def _read_records(self, folder: Path) -> dict[Path, str]:
+    def _records_by_name(self, folder: Path) -> dict[str, list[tuple[Path, str]]]:
+        """Each distribution's list of files, under each top-level name in it."""
         if folder not in self._records:
             records = {file.parent: file.read_text("utf-8") for file in folder.glob("*.dist-info/RECORD")}
             if folder.name in PACKAGE_FOLDERS:  # Linux distributions list names, not files
                 for file in folder.glob("*.*-info/top_level.txt"):
                     records.setdefault(file.parent, file.read_text("utf-8").replace("\n", ".so,\n"))
-            self._records[folder] = {info: "\n" + record for info, record in records.items()}
+            by_name: dict[str, list[tuple[Path, str]]] = {}
+            for info, text in records.items():
+                for name in set(TOP_LEVEL.findall(record := "\n" + text)):
+                    by_name.setdefault(name, []).append((info, record))
+            self._records[folder] = by_name
         return self._records[folder]

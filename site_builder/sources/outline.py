@@ -130,7 +130,7 @@ def _sort_statements(
         tainted = is_value and any(name[0] in stateful for name in piece.names)
         if is_definition(node, names) and not tainted and all(bindings[name] == 1 for name in own):
             placed = replace(piece, digest=digest([piece.digest, barriers if piece.names else 0]))
-            definitions |= dict.fromkeys(own, placed)
+            definitions |= dict.fromkeys(sorted(own), placed)
         else:
             effects.append(piece)
             stateful |= own if is_value else set()

@@ -82,8 +82,8 @@ class _Walk:
         if f"effects {module}" in self.code:
             return
         self.code.add(f"effects {module}")
-        if parts := self.fingerprints.outline(module):
-            self.outlines[module] = parts
+        if found := self.fingerprints.snapshot.module(module):
+            parts = self.outlines[module] = self.fingerprints.outline(found)
             self.add(module, [effect for effect in parts.effects if isinstance(effect, Piece)])
             if self.usage.unseen:
                 self.code.add(f"code {module}")
@@ -103,7 +103,7 @@ class _Walk:
         for dotted in piece.imports if self.usage.unseen else ():
             self.libraries.add(dotted)
             for inner in self.fingerprints.modules_in(dotted):
-                self.load(inner)
+                self.load(inner.name)
         for name in piece.far_names:
             self.start_from_import(name)
         if piece.attributes & REFLECTIVE_ATTRIBUTES or any(name[0] in REFLECTION for name in piece.names):

@@ -34,10 +34,11 @@ TIMED = """\
     @experiment
     def timed():
         source = FixedSource(data().X, data().y % 5)
-        return {
-            "Training a student": min(seconds(lambda: train(student(8, 5, 0), source, CE(), 0)) for _ in range(10)),
-            "A million calls of `add(a, b)`": min(seconds(small_calls) for _ in range(10)),
+        work = {
+            "Training a student": lambda: train(student(8, 5, 0), source, CE(), 0),
+            "A million calls of `add(a, b)`": small_calls,
         }
+        return {name: min(seconds(each) for _ in range(10)) for name, each in work.items()}
     """
 
 

@@ -31,7 +31,7 @@ def pages(n):
 
 
 def table_rows(n):
-    rows = f"def rows():\n    return [{{'i': i, 'a': i / 7, 'b': i**0.5, 'c': f'row {{i}}'}} for i in range({n})]"
+    rows = f"rows = lambda: [{{'i': i, 'a': i / 7, 'b': i**0.5, 'c': f'row {{i}}'}} for i in range({n})]"
     return lab(top=rows) | {"docs/index.md": HOME + '{{ table(run("lab.demo.rows")) }}'}
 
 

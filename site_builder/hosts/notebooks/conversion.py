@@ -2,39 +2,24 @@
 
 from __future__ import annotations
 
-import contextlib
 import json
 import logging
 import tempfile
 from pathlib import Path
 
 from site_builder.engine.lab import Lab
-from site_builder.engine.store import Store
 from site_builder.errors import LabError
 from site_builder.hosts.notebooks.reading import Json, Notebook
 from site_builder.pages.markup import markup
-from site_builder.sources.digests import digest
 
 OPTIONS = "theme show_input no_input no_prompt remove_tag_config highlight_extra_classes include_requirejs"
 MAKERS = ("mkdocs_jupyter", "nbconvert", "mistune", "pygments")
 
 
 def to_html(notebook: Notebook, document: Json, lab: Lab) -> str:
-    """The kept file starts with a hash of both input and HTML, so a damaged one is simply not found."""
     options = {name: notebook.options[name] for name in OPTIONS.split() if name in notebook.options}
-    versions = [digest(Path(__file__).read_bytes()), *map(lab.snapshot.version, MAKERS)]
-    key, store = digest([document, options, versions]).encode(), Store(lab.settings.cache_dir)
-    file = store.path / "notebooks" / f"{digest(notebook.path)}.html"
-    with contextlib.suppress(OSError):
-        seal, _, kept = file.read_bytes().partition(b"\n")
-        if seal == digest(key + kept).encode():
-            return kept.decode()
-    html = _convert(document, options).encode(errors="replace")
-    with contextlib.suppress(OSError, LabError):  # a cache that cannot be written only costs time
-        store.prepare()
-        file.parent.mkdir(exist_ok=True)
-        file.write_bytes(digest(key + html).encode() + b"\n" + html)
-    return html.decode()
+    inputs = [document, options, *map(lab.snapshot.version, MAKERS)]
+    return lab.memo.get(f"notebook {notebook.path}", inputs, lambda: _convert(document, options))
 
 
 def _convert(document: Json, options: Json) -> str:
@@ -57,7 +42,7 @@ def _convert(document: Json, options: Json) -> str:
         file = Path(folder, "notebook.ipynb")
         file.write_bytes(json.dumps(document).encode())
         try:
-            return str(nb2html(str(file), **options))
+            return str(nb2html(str(file), **options)).encode(errors="replace").decode()
         except Exception as error:  # nbconvert has no error class of its own
             raise LabError(f"mkdocs-jupyter cannot show this notebook: {error!s:.300}") from None
 

@@ -10,13 +10,15 @@ from jinja2 import Template
 from site_builder.errors import LabError, suggest
 from site_builder.pages.document import Document
 from site_builder.pages.language.loader import Loader
+from site_builder.pages.page import Page
 
 
 class Includes:
     """Serves one rendering of one page."""
 
-    def __init__(self, loader: Loader, docs_dir: Path, root: Path, names: Iterable[str]) -> None:
-        self.loader, self.docs_dir, self.root = loader, docs_dir, root
+    def __init__(self, loader: Loader, page: Page, names: Iterable[str]) -> None:
+        self.loader, self.memo = loader, page.lab.memo
+        self.docs_dir, self.root = page.site.docs_dir, page.lab.settings.root
         self.paths: list[Path] = []
         self.texts: dict[str, str] = {}  # by the name that errors give
         self.names = set(names)  # all that the page and its files define
@@ -49,7 +51,9 @@ class Includes:
             except UnicodeError:
                 raise LabError(f"{name} cannot be read. Save it as UTF-8.") from None
             compiled = (
-                self.loader.compile(name, document.body, document.first_line) if document.live else None
+                self.loader.compile(self.memo, name, document.body, document.first_line)
+                if document.live
+                else None
             )
             self.texts[name] = document.head + document.body
             self.names |= compiled.names if compiled else set()

@@ -3,8 +3,10 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from types import CodeType
 from typing import Any
 
+import jinja2
 from jinja2 import Environment, Template, TemplateSyntaxError, nodes, pass_context, pass_environment
 from jinja2.ext import Extension
 from jinja2.filters import make_attrgetter
@@ -18,6 +20,7 @@ from site_builder.pages.language.translate import Tag, source, split
 from site_builder.pages.language.unknown import Undefined, Unknown, contagious
 from site_builder.pages.measures import fmt
 from site_builder.pages.numbers import missing
+from site_builder.sources.memo import Memo
 
 
 @dataclass(frozen=True)
@@ -49,17 +52,26 @@ class Loader:
         self._kept: dict[str, tuple[tuple[str, int], Compiled | None]] = {}
         self.nothing = self._environment.from_string("")
 
-    def compile(self, name: str, text: str, first_line: int = 1, slot: str = "") -> Compiled | None:
+    def compile(self, memo: Memo, name: str, text: str, first_line: int, slot: str = "") -> Compiled | None:
         """None for a text without tags. A file has a slot for each text that it holds."""
         key, version = name + slot, (text, first_line)
         if key not in self._kept or self._kept[key][0] != version:
-            self._kept[key] = version, self._compile(name, text, first_line)
+            found = memo.get(
+                f"page {key}", [version, jinja2.__version__], lambda: self._compile(name, *version)
+            )
+            self._kept[key] = version, self._loaded(*found) if found else None
         return self._kept[key][1]
 
     def literal(self, text: str) -> Template:
         return self._environment.from_string(self._tree([nodes.Output([nodes.TemplateData(text)])]))
 
-    def _compile(self, name: str, text: str, first_line: int) -> Compiled | None:
+    def _loaded(self, code: CodeType, names: frozenset[str], overrides: dict[str, int]) -> Compiled:
+        template = Template.from_code(self._environment, code, self._environment.make_globals(None))
+        return Compiled(template, names, overrides)
+
+    def _compile(
+        self, name: str, text: str, first_line: int
+    ) -> tuple[CodeType, frozenset[str], dict[str, int]] | None:
         parts = split(text, first_line)
         if not any(isinstance(part, Tag) for part in parts):
             return None
@@ -77,7 +89,7 @@ class Loader:
             blocks = tree.body if tree.find(nodes.Extends) else []
             overrides = {block.name: block.lineno for block in blocks if isinstance(block, nodes.Block)}
             Guards(name, [part for part in parts if isinstance(part, Tag)], self._environment).visit(tree)
-            return Compiled(self._environment.from_string(self._tree(tree.body)), frozenset(names), overrides)
+            return self._environment.compile(self._tree(tree.body)), frozenset(names), overrides
         except TemplateSyntaxError as error:
             raise Unreadable(f"{name}:{error.lineno}: {error.message}") from None
         except (SyntaxError, RecursionError) as error:  # Python's, for a {% break %} outside a loop
