@@ -68,7 +68,7 @@ class _Finish(Postprocessor):
         site, rendered = self.template.found
         if not getattr(self.md, "toc", ""):
             return TOKEN.sub(lambda token: escape(rendered.plain(token[0])), text)
-        html = rendered.finish(text, site.pages)
+        html = rendered.finish(text, site.references)
         html = typeset(html) if site.project.options.maths else html
         if html == text and not rendered.changed:
             return html

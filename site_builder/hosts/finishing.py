@@ -1,7 +1,7 @@
 """Gives an MkDocs page its final form, once Markdown has run."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from html import escape
 
 from mkdocs.structure.pages import Page
@@ -9,12 +9,13 @@ from mkdocs.structure.toc import AnchorLink, get_toc
 
 from site_builder.hosts.notebooks.rendering import RenderedNotebook
 from site_builder.pages.maths import typeset
+from site_builder.pages.references import References
 from site_builder.pages.render import Rendered
 from site_builder.pages.tokens import TOKEN
 
 
-def finish_page(page: Page, html: str, rendered: Rendered, others: Mapping[str, Rendered]) -> str:
-    html = finish_html(html, rendered, others)
+def finish_page(page: Page, html: str, rendered: Rendered, references: References) -> str:
+    html = finish_html(html, rendered, references)
     if rendered.changed:
         page._title_from_render = page._title_from_render and _as_text(page._title_from_render, rendered)
         _clean_toc(page.toc, rendered)
@@ -22,8 +23,8 @@ def finish_page(page: Page, html: str, rendered: Rendered, others: Mapping[str, 
     return html
 
 
-def finish_html(html: str, rendered: Rendered, others: Mapping[str, Rendered]) -> str:
-    html = rendered.finish(html, others)
+def finish_html(html: str, rendered: Rendered, references: References) -> str:
+    html = rendered.finish(html, references)
     return typeset(html) if rendered.page.site.maths else html
 
 

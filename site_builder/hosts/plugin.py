@@ -28,6 +28,7 @@ from site_builder.hosts.options import Options
 from site_builder.hosts.publishing import publish
 from site_builder.pages import assets, search
 from site_builder.pages.page import Site
+from site_builder.pages.references import References
 from site_builder.pages.render import Rendered
 
 if TYPE_CHECKING:
@@ -112,7 +113,7 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     @event_priority(100)  # so that other plugins see no token
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
         if rendered := self._pages.get(path := page.file.src_uri):
-            html = finish_page(page, html, rendered, self._pages)
+            html = finish_page(page, html, rendered, self._references)
         is_watched = self._serving and (live := self._rendered(page)) and live.changed
         return self._preview.mark(path, html) if is_watched else html
 
@@ -142,7 +143,7 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     def _finish_excerpts(self, context: Any, /, **_: Any) -> None:
         for post in context.get("posts", ()):
             if isinstance(post, Page) and (rendered := self._pages.get(post.file.src_uri)):
-                post.content = finish_html(post.content or "", rendered, self._pages)
+                post.content = finish_html(post.content or "", rendered, self._references)
 
     on_page_context = CombinedEvent(_hide_figures, _show_figures, _finish_excerpts)
 
@@ -187,6 +188,7 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         if not self._serving:
             contents.complete(self._console)
         self._pages = contents.pages
+        self._references = References(rendered.page for rendered in self._pages.values())
 
     def _rendered(self, page: Page) -> Rendered | RenderedNotebook | None:
         entry = self._contents and self._contents.entries.get(page.file.src_uri)

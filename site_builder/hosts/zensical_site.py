@@ -24,6 +24,7 @@ from site_builder.hosts.publishing import publish
 from site_builder.pages import assets
 from site_builder.pages.document import Document
 from site_builder.pages.page import Site
+from site_builder.pages.references import References
 from site_builder.pages.render import Rendered
 
 FORGET_EVERY = 0.05  # seconds
@@ -44,7 +45,7 @@ def _site(config: str) -> ZensicalSite:
 
 class ZensicalSite:
     def __init__(self, config: dict[str, Any]) -> None:
-        self.project, self.pages = _project(config), dict[str, Rendered]()
+        self.project, self.pages, self.references = _project(config), dict[str, Rendered](), References()
         self._site_dir = self.project.settings.root / config["site_dir"]
         self._serving = "serve" in sys.argv[1:2]
         self._console = Console(lambda line: print(line, file=sys.stderr))
@@ -88,6 +89,7 @@ class ZensicalSite:
         finally:
             contents.lab.close()
         self.pages = contents.pages
+        self.references = References(rendered.page for rendered in self.pages.values())
         publish(self._site_dir, assets.files(), [rendered.page for rendered in self.pages.values()])
         if self._serving and contents.errors:
             self._console.report(report_of(contents.errors))

@@ -1,18 +1,15 @@
 """A page between its template and its HTML."""
 
-from __future__ import annotations
-
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 
-from site_builder.pages.listings import Code, repository_url
+from site_builder.pages.listings import Code
 from site_builder.pages.markup import markup
 from site_builder.pages.page import Html, Page
+from site_builder.pages.references import References
 from site_builder.pages.tokens import TOKEN, Tokens
-from site_builder.sources.definitions import Definition
 
 _PARAGRAPH = re.compile(r"(<p(?: [^>]*)?>)((?:[^<]|<(?!/?p[ >]))*+)</p>")
 _TAG_OR_TOKEN = re.compile(rf"<[a-zA-Z][^<>]*>|{TOKEN.pattern}")
@@ -29,8 +26,8 @@ class Rendered:
     included: list[Path] = field(default_factory=list)
     tokens: Tokens = field(default_factory=Tokens)
 
-    def finish(self, html: str, others: Mapping[str, Rendered]) -> str:
-        """Swaps the tokens for their HTML, after Markdown has run. `others` are the site's pages by path."""
+    def finish(self, html: str, references: References) -> str:
+        """Swaps the tokens for their HTML, after Markdown has run."""
         if not self.changed:
             return html
 
@@ -38,7 +35,7 @@ class Rendered:
             if found[0].startswith("<"):
                 return TOKEN.sub(lambda token: escape(self.plain(token[0])), found[0])  # an image's alt
             piece = self.tokens[found[0]]
-            if isinstance(piece, Code) and piece.target and (url := self._url(piece.target, others)):
+            if isinstance(piece, Code) and piece.target and (url := references.url(self.page, piece.target)):
                 return markup("reference.html", url=url, name=piece.target.dotted, code=piece.html)
             return piece.html if isinstance(piece, Html) else escape(piece.text)
 
@@ -58,26 +55,6 @@ class Rendered:
                 position = token.end()
         return "".join([*parts, _paragraph(opening, text[position:])]) if parts else paragraph[0]
 
-    def _url(self, target: Definition, others: Mapping[str, Rendered]) -> str | None:
-        if anchor := _anchor(self.page, target):
-            return f"#{anchor[1]}"
-        found = [(anchor, path) for path, other in others.items() if (anchor := _anchor(other.page, target))]
-        if found:
-            (_, name), path = min(found)
-            return f"{self.page.site.link(self.page.path, path)}#{name}"
-        return repository_url(self.page.site, target, target.lines)
-
 
 def _paragraph(opening: str, text: str) -> str:
     return f"{opening}{text.strip()}</p>" if text.strip() else ""
-
-
-def _anchor(page: Page, target: Definition) -> tuple[int, str] | None:
-    """The listing on a page that best fits a definition, after the count of lines in which they differ."""
-    fits = [
-        (len(set(listing.lines) ^ set(target.lines)), anchor)
-        for anchor, listing in page.listings.items()
-        if listing.path == target.module.path
-        and (anchor == f"source-{target.dotted}" or (target.name and target.lines[0] in listing.lines))
-    ]
-    return min(fits, default=None)

@@ -2,11 +2,13 @@
 
 import re
 
-_DATA = re.compile(r"<(live-data|live-table) [^>]*data-search-exclude.*?</\1>", re.DOTALL)
-_LISTING = re.compile(r'<span class="ll-line.*?</code>', re.DOTALL)
-_COLOURS = re.compile(r"</?span[^>]*>")
+_DATA = re.compile(r"<(live-data|live-table|live-panel) [^>]*data-search-exclude.*?</\1>", re.DOTALL)
+_DENSE = re.compile(
+    r'<span class="ll-line.*?(?=</code>)|<math .*?</math>|<live-figure .*?</live-figure>', re.DOTALL
+)
+_TAG = re.compile(r"<[^>]*>")
 
 
 def searchable(html: str) -> str:
-    """Without figures' data and long tables, and without the listings' colours, which are slow to parse."""
-    return _LISTING.sub(lambda listing: _COLOURS.sub("", listing[0]), _DATA.sub("", html))
+    """Without data and long tables. Listings and formulas lose their tags, which are slow to parse."""
+    return _DENSE.sub(lambda found: _TAG.sub("", found[0]), _DATA.sub("", html))

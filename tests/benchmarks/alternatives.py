@@ -9,11 +9,14 @@ import re
 import shutil
 import subprocess
 import sys
+from itertools import pairwise
 from textwrap import dedent
 
 from tests.benchmarks.measuring import ROUNDS, median, new_project, run, show
 from tests.hosts.labs import notebook
 from tests.project import REPOSITORY
+
+TOLERANCE = 0.001  # of the mean AP, which the number of BLAS threads can move a little
 
 MODEL = """\
     from lab.experiments.specialist import groups, spec_distill, student, teacher
@@ -86,7 +89,7 @@ EDITS = {
     "No change": None,
     "Prose": ("Some prose.", "Other words."),
     "New grid value": (WIDTHS, "WIDTHS = [4, 8, 16, 24, 32]"),
-    "Helper": ("np.flatnonzero(np.diff(scores[order], append=-np.inf))", "np.arange(9, len(order), 10)"),
+    "Helper": ("(last_of_tie + 1)", "(last_of_tie + 50)"),
 }
 
 
@@ -127,7 +130,8 @@ def right_numbers(home, teacher):
             numbers[name] = mean_in(
                 subprocess.check_output([sys.executable, "script.py"], cwd=project.root, text=True)
             )
-    assert len(set(numbers.values())) == 3, numbers
+    moves = (abs(a - b) for a, b in pairwise(numbers[name] for name in ("Cold", "New grid value", "Helper")))
+    assert min(moves) > 2 * TOLERANCE, numbers
     return numbers
 
 
@@ -139,9 +143,7 @@ def compare(home, teacher):
             for name, change in EDITS.items():
                 edit(project, files, change)
                 costs.setdefault((tool, name), []).append(run(project, "mkdocs", "build"))
-                if (
-                    abs(mean_in(project.page().get_text()) - right[name]) > 0.002
-                ):  # BLAS threads move it a little
+                if abs(mean_in(project.page().get_text()) - right[name]) > TOLERANCE:
                     stale.add((tool, name))
     cells = {
         key: f"{median(each).seconds:.2f}" + " **stale**" * (key in stale) for key, each in costs.items()

@@ -17,11 +17,12 @@ SAVE_FINISHED = """\
     from pathlib import Path
 
     def on_page_content(html, page, config, files):
-        pages = config.plugins["live-lab"]._pages
-        rendered = pages.get(page.file.src_uri)
+        plugin = config.plugins["live-lab"]
+        rendered = plugin._pages.get(page.file.src_uri)
         file = Path(os.environ["FINISHED"], page.file.src_uri).with_suffix(".md")
         file.parent.mkdir(parents=True, exist_ok=True)
-        file.write_text(rendered.finish(rendered.markdown, pages) if rendered else html, "utf-8")
+        text = rendered.finish(rendered.markdown, plugin._references) if rendered else html
+        file.write_text(text, "utf-8")
     """
 
 

@@ -26,7 +26,7 @@ def pages(n):
     text = "Words that a reader would read, with `code` and *stress*. " * 12 + "\n\n"
     live = f'{MEAN} {{% claim results("demo").max("y") > 1 %}}It is so.{{% endclaim %}}\n\n'
     blocks = '{{ table(results("demo"), rows="x", value="y") }}\n\n{{ source("lab.demo.demo") }}\n'
-    page = f'{(text + live) * 4}{{{{ ref("lab.demo.demo") }}}}\n\n{blocks}'
+    page = f'{(text + live) * 4}{{{{ ref("lab.demo") }}}}\n\n{blocks}'
     return lab() | {f"docs/part{i // 25}/page{i}.md": f"# Page {i}\n\n{page}" for i in range(n)}
 
 

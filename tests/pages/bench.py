@@ -10,6 +10,7 @@ from site_builder.engine.lab import Lab
 from site_builder.engine.settings import Settings
 from site_builder.pages.maths import typeset
 from site_builder.pages.page import Site
+from site_builder.pages.references import References
 from site_builder.pages.render import Rendered, Renderer
 from tests.project import Project
 
@@ -105,7 +106,11 @@ class Bench:
 
     def once(self, text, lab=None, path="index.md", others=None):
         rendered = self.renderer.render(path, dedent(text), lab or self.lab)
-        html = typeset(rendered.finish(convert(rendered.markdown), others or {}))
+        html = typeset(
+            rendered.finish(
+                convert(rendered.markdown), References(each.page for each in (others or {}).values())
+            )
+        )
         assert not any("\ufdd0" <= sign <= "\ufdef" for sign in html), html
         return Shown(rendered, BeautifulSoup(html, "html.parser"))
 
