@@ -7,8 +7,10 @@ from lab.model import MLP
 from lab.world import TARGET, Data
 
 
-def precision_recall(scores: Floats, y: Labels, target: int = TARGET) -> tuple[Floats, Floats]:
-    """Precision and recall as a threshold falls through the scores. Tied scores pass it together."""
+def precision_recall(
+    scores: Floats, y: Labels, target: int = TARGET
+) -> tuple[Floats, Floats]:
+    """The two as a threshold falls through the scores. Ties pass it together."""
     order = np.argsort(-scores)
     last_of_tie = np.flatnonzero(np.diff(scores[order], append=-np.inf))
     found = np.cumsum(y[order] == target)[last_of_tie]
@@ -27,12 +29,12 @@ def probabilities(m: MLP, X: Floats) -> Floats:
 
 
 def target_ap(m: MLP, d: Data) -> float:
-    """The average precision of output 0's probability for "is a bird", on the test set."""
+    """The test AP of output 0's probability for "is a bird"."""
     return average_precision(probabilities(m, d.test_X)[:, 0], d.test_y)
 
 
 def evaluate(m: MLP, d: Data, full_space: bool = True) -> dict[str, float]:
-    """The bird's AP and the model's size. A model of all classes also has an accuracy and a log loss."""
+    """The bird's AP and the size. With all classes, accuracy and log loss too."""
     scores = {"target_ap": target_ap(m, d), "params": m.params.size}
     if full_space:
         scores |= class_scores(log_softmax(m.logits(d.test_X)), d.test_y)

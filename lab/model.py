@@ -13,13 +13,16 @@ from lab.arrays import Floats
 class MLP:
     """ReLU layers in float32.
 
-    A layer is one (in + 1, out) matrix whose last row is the bias. All layers are views of the flat
-    vector `params`, so an optimiser updates the whole network at once.
+    A layer is one (in + 1, out) matrix whose last row is the bias. All layers are
+    views of the flat vector `params`, so an optimiser updates the whole network at
+    once.
     """
 
     def __init__(self, sizes: Sequence[int], seed: int = 0) -> None:
         self.sizes = tuple(sizes)
-        self.params: Floats = np.zeros(sum((i + 1) * o for i, o in pairwise(sizes)), np.float32)
+        self.params: Floats = np.zeros(
+            sum((i + 1) * o for i, o in pairwise(sizes)), np.float32
+        )
         rng = np.random.default_rng(seed)
         for layer in self.layers:
             weights = layer[:-1]
@@ -30,10 +33,12 @@ class MLP:
         return self.split(self.params)
 
     def split(self, flat: NDArray[Any]) -> list[NDArray[Any]]:
-        """A vector with one entry per parameter, viewed as one (in + 1, out) matrix per layer."""
+        """A vector of one entry per parameter, as an (in + 1, out) view per layer."""
         ends = np.cumsum([(i + 1) * o for i, o in pairwise(self.sizes)])
         parts = np.split(flat, ends[:-1])
-        return [part.reshape(-1, o) for part, o in zip(parts, self.sizes[1:], strict=True)]
+        return [
+            part.reshape(-1, o) for part, o in zip(parts, self.sizes[1:], strict=True)
+        ]
 
     @classmethod
     def from_layers(cls, layers: Sequence[Floats]) -> "MLP":
@@ -61,8 +66,9 @@ def with_ones(X: Floats) -> Floats:
 class Backprop:
     """The forward and backward pass of a model, for batches of n examples.
 
-    Examples are columns here, so that sums over a few classes run along whole rows. A small network
-    spends its time on numpy's calls rather than on arithmetic, so each buffer and view is made once.
+    Examples are columns here, so that sums over a few classes run along whole rows. A
+    small network spends its time on numpy's calls rather than on arithmetic, so each
+    buffer and view is made once.
     """
 
     def __init__(self, model: MLP, n: int) -> None:
@@ -86,12 +92,12 @@ class Backprop:
         for layer in reversed(self.rest):
             layer.x.dot(delta.T, layer.grad)
             delta = layer.weights.dot(delta, layer.delta)
-            delta *= np.sign(layer.a, layer.slope)  # a ReLU passes the gradient where it fired
+            delta *= np.sign(layer.a, layer.slope)  # only where the ReLU fired
         self.first.x.dot(delta.T, self.first.grad)
         return self.grad
 
     def hidden(self) -> list[tuple[Floats, Floats]]:
-        """After `backward`: each hidden layer's activations a, and ∂L/∂a where a > 0. Both (width, n)."""
+        """After `backward`: each hidden a, and ∂L/∂a where a > 0. Both (width, n)."""
         return [(layer.a, layer.delta) for layer in self.rest]
 
 
@@ -100,6 +106,6 @@ class _Layer:
 
     def __init__(self, layer: Floats, grad: Floats, n: int) -> None:
         self.Wt, self.weights, self.grad = layer.T, layer[:-1], grad
-        self.x: Floats = np.ones((len(layer), n), layer.dtype)  # the input, above a row of ones
+        self.x: Floats = np.ones((len(layer), n), layer.dtype)  # input, then ones
         self.a = self.x[:-1]  # the activations in it
         self.delta, self.slope, self.zeros = np.zeros((3, *self.a.shape), layer.dtype)

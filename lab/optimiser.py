@@ -14,16 +14,19 @@ WEIGHT_DECAY = 1e-4
 class AdamW:
     """Adam with decoupled decay on the weights, and none on the biases.
 
-    `m` and `v` are decayed sums rather than means. The factors that turn them into Adam's
-    bias-corrected means are scalars, so they cost no pass over the parameters.
+    `m` and `v` are decayed sums rather than means. The factors that turn them into
+    Adam's bias-corrected means are scalars, so they cost no pass over the parameters.
     """
 
     def __init__(self, model: MLP) -> None:
         self.params, self.t = model.params, 0
         self.m, self.v = np.zeros((2, model.params.size), np.float32)
-        self.biases = np.concatenate([layer[-1] for layer in model.split(np.arange(model.params.size))])
+        self.biases = np.concatenate(
+            [layer[-1] for layer in model.split(np.arange(model.params.size))]
+        )
         # Numpy multiplies by an array sooner than by a Python number.
-        self.beta1, self.beta2 = np.array(BETA1, np.float32), np.array(BETA2, np.float32)
+        self.beta1 = np.array(BETA1, np.float32)
+        self.beta2 = np.array(BETA2, np.float32)
 
     def step(self, grad: Floats, lr: float) -> None:
         """params ← (1 − lr · decay) · params − lr · m̂ / (√v̂ + ε). Overwrites `grad`."""
@@ -46,4 +49,5 @@ class AdamW:
         params[self.biases] = biases
         params -= update
         if self.t % 100 == 0:
-            m[np.abs(m) < 1e-30] = 0  # a dead neuron's momentum would fade into slow denormal numbers
+            # A dead neuron's momentum would fade into slow denormal numbers.
+            m[np.abs(m) < 1e-30] = 0

@@ -7,13 +7,13 @@ from lab.model import MLP, Backprop, with_ones
 
 
 def group_gradient(z: Floats, y: Labels, Gm: Floats) -> Floats:
-    """∂L/∂z, (classes, n), where L = −Σ log of the probability of each example's own group."""
+    """∂L/∂z, (classes, n), for L = −Σ log P(each example's own group)."""
     in_group = Gm @ Gm[y].T > 0
     return softmax(z, axis=0) - softmax(np.where(in_group, z, -np.inf), axis=0)
 
 
 def importance(m: MLP, X: Floats, y: Labels, Gm: Floats) -> list[Floats]:
-    """Σ |a · ∂L/∂a| over the examples, for each neuron: one (width,) vector per hidden layer."""
+    """Each neuron's Σ |a · ∂L/∂a| over the examples: a vector per hidden layer."""
     net = Backprop(m, len(X))
     net.backward(group_gradient(net.forward(with_ones(X).T), y, Gm))
     return [np.abs(a * gradient).sum(axis=1) for a, gradient in net.hidden()]
@@ -25,7 +25,9 @@ def prune(m: MLP, scores: list[Floats], width: int) -> MLP:
     for i, score in enumerate(scores):
         keep = np.sort(np.argsort(-score, kind="stable")[:width])
         layers[i] = layers[i][:, keep]  # the weights into these neurons
-        layers[i + 1] = layers[i + 1][[*keep, -1]]  # the weights out of them, and the next bias
+        layers[i + 1] = layers[i + 1][
+            [*keep, -1]
+        ]  # the weights out of them, and the next bias
     return MLP.from_layers(layers)
 
 

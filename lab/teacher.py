@@ -15,13 +15,13 @@ TEACHER_EPOCHS = 60
 
 @dataclass(frozen=True)
 class Teacher:
-    """A trained model, with its logits for the transfer set, which most students share."""
+    """A trained model, with its logits for the transfer set, which students share."""
 
     model: MLP
     transfer: FixedSource
 
     def ask(self, X: Floats | None = None) -> FixedSource:
-        """The inputs X, or else the transfer set, with the teacher's logits as their answers."""
+        """The inputs X, or else the transfer set, with the teacher's logits."""
         return self.transfer if X is None else FixedSource(X, self.model.logits(X))
 
 

@@ -69,7 +69,10 @@ class KD:
 
     def value(self, z: Floats, q: Floats) -> float:
         log_q = np.log(np.where(q > 0, q, 1))
-        return float(self.T**2 * (q * (log_q - log_softmax(z / self.T, axis=0))).sum(axis=0).mean())
+        return float(
+            self.T**2
+            * (q * (log_q - log_softmax(z / self.T, axis=0))).sum(axis=0).mean()
+        )
 
     def gradient(self, z: Floats, q: Floats) -> Floats:
         """T · (p − q) / N"""
@@ -80,7 +83,7 @@ class KD:
 
 
 def batches(X: Floats, Q: Floats, seed: int) -> Iterator[tuple[Floats, Floats]]:
-    """Batches without end, in a new order each epoch. Examples go in as rows and come out as columns."""
+    """Endless batches, reshuffled each epoch. Rows of X and Q become columns."""
     rng = np.random.default_rng(seed)
     while True:
         order = rng.permutation(len(X))
@@ -90,12 +93,18 @@ def batches(X: Floats, Q: Floats, seed: int) -> Iterator[tuple[Floats, Floats]]:
 
 
 def train(
-    m: MLP, source: FixedSource, loss: Loss, seed: int, steps: int | None = None, lr: float = 3e-3
+    m: MLP,
+    source: FixedSource,
+    loss: Loss,
+    seed: int,
+    steps: int | None = None,
+    lr: float = 3e-3,
 ) -> MLP:
-    """Trains `m` in place, while the learning rate falls along a cosine from `lr` to zero."""
+    """Trains `m` in place. The learning rate falls along a cosine to zero."""
     steps = STUDENT_STEPS if steps is None else steps
     stream = batches(with_ones(source.X), loss.targets(source, m.sizes[-1]), seed)
-    passes = {n: Backprop(m, n) for n in (BATCH, len(source.X) % BATCH)}  # an epoch ends on a short batch
+    short = len(source.X) % BATCH  # the last batch of an epoch
+    passes = {n: Backprop(m, n) for n in (BATCH, short)}
     optimiser = AdamW(m)
     for t in range(steps):
         x, q = next(stream)

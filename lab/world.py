@@ -28,13 +28,17 @@ N_TEST = 10_000
 
 
 class World:
-    """Classes made of Gaussian modes in a hidden space, seen through an invertible warp."""
+    """Classes of Gaussian modes in a hidden space, seen through an invertible warp."""
 
     def __init__(self) -> None:
         normal = np.random.default_rng(0).standard_normal
         supers = SUPER_SPREAD * normal((N_SUPERS, N_INPUTS))
-        classes = supers.repeat(SUPER_SIZE, axis=0) + CLASS_SPREAD * normal((N_CLASSES, N_INPUTS))
-        self.centres = classes[:, None] + MODE_SPREAD * normal((N_CLASSES, N_MODES, N_INPUTS))
+        classes = supers.repeat(SUPER_SIZE, axis=0) + CLASS_SPREAD * normal(
+            (N_CLASSES, N_INPUTS)
+        )
+        self.centres = classes[:, None] + MODE_SPREAD * normal(
+            (N_CLASSES, N_MODES, N_INPUTS)
+        )
         self.R1 = np.linalg.qr(normal((N_INPUTS, N_INPUTS))).Q
         U, _, Vt = np.linalg.svd(normal((N_INPUTS, N_INPUTS)))
         self.R2 = 1.5 * U @ Vt
@@ -44,7 +48,11 @@ class World:
 
     def siblings(self, c: int) -> list[int]:
         """The other classes of `c`'s superclass."""
-        return [k for k in range(N_CLASSES) if k != c and self.superclass(k) == self.superclass(c)]
+        return [
+            k
+            for k in range(N_CLASSES)
+            if k != c and self.superclass(k) == self.superclass(c)
+        ]
 
     def sample(self, n: int, rng: np.random.Generator) -> tuple[Floats, Labels]:
         """Hidden points z, (n, inputs), and their classes, (n,)."""
@@ -53,7 +61,7 @@ class World:
         return self.centres[y, mode] + NOISE * rng.standard_normal((n, N_INPUTS)), y
 
     def warp(self, z: Floats) -> Floats:
-        """What a model sees of z. The ripple is too gentle to fold two points onto one."""
+        """What a model sees of z. The ripple is too gentle to merge two points."""
         x: Floats = z @ self.R1.T + 0.5 * np.sin(z @ self.R2.T)
         return x
 
@@ -78,12 +86,12 @@ class Data:
 
     @property
     def transfer_X(self) -> Floats:
-        """All that a teacher can be asked about: the labelled inputs, then the unlabelled."""
+        """All that a teacher is asked about: labelled inputs, then unlabelled."""
         return np.concatenate([self.X, self.unlabelled_X])
 
 
 def hidden_splits(world: World) -> list[tuple[Floats, Labels]]:
-    """The labelled, unlabelled and test points before the warp, each with its true classes."""
+    """The labelled, unlabelled and test points before the warp, with their classes."""
     rng = np.random.default_rng(1000)
     return [world.sample(n, rng) for n in (N_TRAIN, N_UNLABELLED, N_TEST)]
 

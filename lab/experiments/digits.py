@@ -1,4 +1,4 @@
-"""The heads comparison on real handwriting. The data's source is in lab/data/README.md."""
+"""The heads comparison on real handwriting. See lab/data/README.md for its source."""
 
 from pathlib import Path
 
@@ -24,12 +24,14 @@ WIDTHS = [2, 4, 8]
 
 def digit_table() -> Labels:
     """A row per image: its pixels, from 0 to 16, then its digit."""
-    return np.loadtxt(Path(__file__).parents[1] / "data" / "digits.csv", delimiter=",", dtype=np.int32)
+    return np.loadtxt(
+        Path(__file__).parents[1] / "data" / "digits.csv", delimiter=",", dtype=np.int32
+    )
 
 
 @step
 def digits() -> Data:
-    """The images in a fixed random order, with pixels scaled and centred, in three splits."""
+    """The images in a fixed random order, scaled and centred, in three splits."""
     table = np.random.default_rng(0).permutation(digit_table())
     X, y = (table[:, :-1] / 8).astype(np.float32), table[:, -1]
     test = N_LABELLED + N_UNLABELLED
@@ -41,7 +43,13 @@ def digits() -> Data:
 def digit_teacher() -> Teacher:
     """A model of all ten digits, trained on the labelled images."""
     d = digits()
-    m = train(MLP([N_PIXELS, *TEACHER_HIDDEN, N_DIGITS]), FixedSource(d.X, d.y), CE(), 0, STEPS)
+    m = train(
+        MLP([N_PIXELS, *TEACHER_HIDDEN, N_DIGITS]),
+        FixedSource(d.X, d.y),
+        CE(),
+        0,
+        STEPS,
+    )
     return Teacher(m, FixedSource(d.transfer_X, m.logits(d.transfer_X)))
 
 
@@ -52,16 +60,25 @@ def digit_student(width: int, outputs: int, seed: int) -> MLP:
 @step
 def digit_generalist(width: int, seed: int) -> MLP:
     """One student serves all ten targets."""
-    return distill(digit_student(width, N_DIGITS, seed), digit_teacher(), seed, steps=STEPS, lr=RATE)
+    return distill(
+        digit_student(width, N_DIGITS, seed),
+        digit_teacher(),
+        seed,
+        steps=STEPS,
+        lr=RATE,
+    )
 
 
 def digit_groups(digit: int) -> dict[str, Floats]:
-    """Digits have no superclasses, so a digit's siblings are those that the teacher finds most like it."""
+    """A digit's siblings are those that the teacher finds most like it."""
     d = digits()
     likeness = digit_teacher().model.logits(d.X[d.y == digit]).mean(axis=0)
     rivals = [int(c) for c in np.argsort(-likeness) if c != digit][:N_RIVALS]
     rest = [0] * N_DIGITS
-    return {"binary": grouping([digit], rest), "siblings": grouping([digit, *rivals], rest)}
+    return {
+        "binary": grouping([digit], rest),
+        "siblings": grouping([digit, *rivals], rest),
+    }
 
 
 def digit_arm(digit: int, width: int, head: str, seed: int) -> tuple[MLP, int]:
@@ -80,8 +97,18 @@ def digit_arm(digit: int, width: int, head: str, seed: int) -> tuple[MLP, int]:
 @experiment(
     title="One digit against the rest",
     grid=[
-        {"digit": range(N_DIGITS), "width": WIDTHS, "head": ["generalist", "binary"], "seed": SEEDS},
-        {"digit": range(N_DIGITS), "width": [4], "head": ["binary labels", "siblings"], "seed": SEEDS},
+        {
+            "digit": range(N_DIGITS),
+            "width": WIDTHS,
+            "head": ["generalist", "binary"],
+            "seed": SEEDS,
+        },
+        {
+            "digit": range(N_DIGITS),
+            "width": [4],
+            "head": ["binary labels", "siblings"],
+            "seed": SEEDS,
+        },
     ],
 )
 def digit_heads(digit: int, width: int, head: str, seed: int) -> dict[str, float]:
@@ -93,11 +120,13 @@ def digit_heads(digit: int, width: int, head: str, seed: int) -> dict[str, float
 
 
 def teacher_scores() -> dict[str, float]:
-    """The digit teacher's accuracy, size and mean AP over the ten targets, and the test set's size."""
+    """The teacher's size and scores over the ten targets, and the test set's size."""
     d, m = digits(), digit_teacher().model
     p = probabilities(m, d.test_X)
     return {
-        "target_ap": float(np.mean([average_precision(p[:, c], d.test_y, c) for c in range(N_DIGITS)])),
+        "target_ap": float(
+            np.mean([average_precision(p[:, c], d.test_y, c) for c in range(N_DIGITS)])
+        ),
         "accuracy": float(np.mean(p.argmax(axis=1) == d.test_y)),
         "params": m.params.size,
         "test_images": len(d.test_y),

@@ -16,7 +16,7 @@ BINARY_WIDTH = 8
 
 
 def lesson_source(lesson: str) -> FixedSource:
-    """The labels, or the teacher's logits for the labelled inputs or for the whole transfer set."""
+    """The labels, or the teacher's logits for the labelled or the transfer inputs."""
     d = data()
     if lesson == "labels":
         return FixedSource(d.X, d.y)
@@ -29,45 +29,64 @@ def lesson_source(lesson: str) -> FixedSource:
 @experiment(
     title="Distil a student",
     grid=[
-        {"width": WIDTHS, "lesson": ["transfer set"], "temperature": TEMPERATURES, "seed": SEEDS},
-        {"width": WIDTHS, "lesson": ["labelled inputs", "labels"], "temperature": [1], "seed": SEEDS},
+        {
+            "width": WIDTHS,
+            "lesson": ["transfer set"],
+            "temperature": TEMPERATURES,
+            "seed": SEEDS,
+        },
+        {
+            "width": WIDTHS,
+            "lesson": ["labelled inputs", "labels"],
+            "temperature": [1],
+            "seed": SEEDS,
+        },
     ],
 )
 def distillation(
     width: int, lesson: str, temperature: float, seed: int, steps: int = STUDENT_STEPS
 ) -> dict[str, float]:
-    """A student of all classes that learns from the labels, or from the teacher on some inputs."""
+    """A student of all classes that learns from the labels, or from the teacher."""
     loss = CE() if lesson == "labels" else KD(T=temperature)
     m = train(student(width, N_CLASSES, seed), lesson_source(lesson), loss, seed, steps)
     return evaluate(m, data())
 
 
 def group_first(logits: Floats, Gm: Floats) -> Floats:
-    """The logits of the groups themselves, (n, K), for a temperature to soften afterwards."""
+    """The logits of the groups, (n, K), for a temperature to soften afterwards."""
     return np.log(softmax(logits.astype(np.float64)) @ Gm).astype(np.float32)
 
 
 @experiment(
     title="Soften first, or group first?",
-    grid={"order": ["soften first", "group first"], "temperature": TEMPERATURES, "seed": SEEDS},
+    grid={
+        "order": ["soften first", "group first"],
+        "temperature": TEMPERATURES,
+        "seed": SEEDS,
+    },
 )
 def grouping_order(order: str, temperature: float, seed: int) -> dict[str, float]:
-    """A binary student, with the temperature applied before or after the classes are merged."""
+    """A binary student, softened before or after the classes are merged."""
     source, Gm = teacher().ask(), groups(World())["binary"]
     if order == "soften first":
         loss = KD(temperature, group=Gm)
     else:
-        source, loss = FixedSource(source.X, group_first(np.asarray(source.answers), Gm)), KD(temperature)
+        merged = group_first(np.asarray(source.answers), Gm)
+        source, loss = FixedSource(source.X, merged), KD(temperature)
     return spec_eval(train(student(BINARY_WIDTH, 2, seed), source, loss, seed))
 
 
-@experiment(title="The mass that the temperature moves", grid={"temperature": [1, 2, 4, 8, 16]})
+@experiment(
+    title="The mass that the temperature moves", grid={"temperature": [1, 2, 4, 8, 16]}
+)
 def rest_mass(temperature: float) -> list[dict[str, object]]:
-    """The mean target probability of "rest" where the teacher sees a bird, in both orders."""
+    """The mean target for "rest" where the teacher sees a bird, in both orders."""
     Gm, logits = groups(World())["binary"], np.asarray(teacher().ask().answers)
     logits = logits[logits.argmax(axis=1) == TARGET]
     targets = {
         "soften first": KD(temperature, group=Gm)._teacher_probs(logits),
         "group first": KD(temperature)._teacher_probs(group_first(logits, Gm)),
     }
-    return [{"order": order, "rest": float(q[:, 1].mean())} for order, q in targets.items()]
+    return [
+        {"order": order, "rest": float(q[:, 1].mean())} for order, q in targets.items()
+    ]

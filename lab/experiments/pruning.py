@@ -17,15 +17,19 @@ RECOVERY_STEPS = 1_000
 
 @step
 def neuron_scores(ranking: str) -> list[list[Floats]]:
-    """The importance of the teacher's neurons, measured on each slice of the labelled inputs."""
+    """The importance of the teacher's neurons, on each slice of the labelled inputs."""
     d, m = data(), teacher().model
-    Gm = groups(World())["binary"] if ranking == "bird" else np.eye(N_CLASSES, dtype=np.float32)
-    slices = [slice(start, start + N_CALIBRATION) for start in range(0, len(d.X), N_CALIBRATION)]
+    apart = np.eye(N_CLASSES, dtype=np.float32)
+    Gm = groups(World())["binary"] if ranking == "bird" else apart
+    slices = [
+        slice(start, start + N_CALIBRATION)
+        for start in range(0, len(d.X), N_CALIBRATION)
+    ]
     return [importance(m, d.X[rows], d.y[rows], Gm) for rows in slices]
 
 
 def pruned_teacher(width: int, ranking: str, Gm: Floats, seed: int) -> MLP:
-    """The teacher, cut to `width` neurons a layer, with one output per group. The seed picks the slice."""
+    """The teacher, cut to `width` and collapsed. The seed picks the scores' slice."""
     scores = neuron_scores(ranking)
     return collapse(prune(teacher().model, scores[seed % len(scores)], width), Gm)
 
@@ -41,9 +45,16 @@ def pruning_damage(width: int, ranking: str, seed: int) -> dict[str, float]:
 
 @experiment(
     title="Prune, then recover",
-    grid={"width": [8, 16, 32], "start": [*RANKINGS, "fresh"], "head": ["binary", "supers"], "seed": SEEDS},
+    grid={
+        "width": [8, 16, 32],
+        "start": [*RANKINGS, "fresh"],
+        "head": ["binary", "supers"],
+        "seed": SEEDS,
+    },
 )
-def pruning(width: int, start: str, head: str, seed: int, steps: int = RECOVERY_STEPS) -> dict[str, float]:
+def pruning(
+    width: int, start: str, head: str, seed: int, steps: int = RECOVERY_STEPS
+) -> dict[str, float]:
     """Distils a pruned teacher, or a fresh network of the same shape."""
     Gm = groups(World())[head]
     if start == "fresh":

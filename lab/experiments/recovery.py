@@ -10,13 +10,20 @@ from lab.train import STUDENT_STEPS
 from lab.world import TARGET, World, data, transfer_classes
 from site_builder import experiment
 
-DIETS = ["everything", "birds only", "birds + siblings", "birds + others", "birds + noise", "random inputs"]
+DIETS = [
+    "everything",
+    "birds only",
+    "birds + siblings",
+    "birds + others",
+    "birds + noise",
+    "random inputs",
+]
 FRESH_WIDTH = 16
 PRUNED_WIDTH = 32
 
 
 def recovery_inputs(diet: str, seed: int) -> Floats:
-    """A part of the transfer set, (n, inputs), chosen with the help of the true classes."""
+    """A part of the transfer set, (n, inputs), chosen by the true classes."""
     world, X, rng = World(), data().transfer_X, np.random.default_rng(seed)
     y = transfer_classes(world)
     birds = X[y == TARGET]
@@ -36,8 +43,10 @@ def recovery_inputs(diet: str, seed: int) -> Floats:
     title="What should a specialist be shown?",
     grid={"diet": DIETS, "start": ["fresh", "pruned"], "seed": SEEDS},
 )
-def recovery_data(diet: str, start: str, seed: int, steps: int = STUDENT_STEPS) -> dict[str, float]:
-    """Distils the supers head on one diet, into a fresh student or the pruned teacher."""
+def recovery_data(
+    diet: str, start: str, seed: int, steps: int = STUDENT_STEPS
+) -> dict[str, float]:
+    """Distils the supers head on one diet, into a fresh or a pruned network."""
     Gm = groups(World())["supers"]
     if start == "fresh":
         m = student(FRESH_WIDTH, Gm.shape[1], seed)

@@ -18,16 +18,18 @@ SEEDS = [0, 1, 2]
 def groups(world: World) -> dict[str, Floats]:
     """For each head, a (classes, K) matrix with a 1 where a class joins a group."""
     family = [TARGET, *world.siblings(TARGET)]
+    by_super = [world.superclass(c) for c in range(N_CLASSES)]
     return {
         "binary": grouping(apart=[TARGET], rest=[0] * N_CLASSES),
         "siblings": grouping(apart=family, rest=[0] * N_CLASSES),
-        "supers": grouping(apart=family, rest=[world.superclass(c) for c in range(N_CLASSES)]),
+        "supers": grouping(apart=family, rest=by_super),
     }
 
 
 def grouping(apart: list[int], rest: list[int]) -> Floats:
-    """A column for each class in `apart`. The others share a column where `rest[c]` is equal."""
-    keys = [apart.index(c) if c in apart else len(apart) + key for c, key in enumerate(rest)]
+    """A column for each class in `apart`. Others share one if `rest[c]` is equal."""
+    keys = np.array(rest) + len(apart)
+    keys[apart] = np.arange(len(apart))
     distinct, columns = np.unique(keys, return_inverse=True)
     return one_hot(columns, len(distinct))
 
@@ -41,14 +43,14 @@ def spec_distill(
     steps: int | None = None,
     lr: float = 3e-3,
 ) -> MLP:
-    """Trains the K-output student `m` to match teacher `t`, summed into the groups `Gm`."""
+    """Trains the K-output student `m` to match teacher `t`, grouped by `Gm`."""
     source = t.ask(X)  # the whole transfer set, unless given X
     loss = KD(T=1, group=Gm)
     return train(m, source, loss, seed, steps, lr)
 
 
 def spec_eval(m: MLP) -> dict[str, float]:
-    """The bird's AP and the parameter count. Accuracy over all classes no longer exists."""
+    """The bird's AP and the size. Accuracy over all classes no longer exists."""
     return evaluate(m, data(), full_space=False)
 
 
@@ -73,7 +75,8 @@ def train_arm(width: int, head: str, seed: int, steps: int | None = None) -> MLP
         source = FixedSource(d.X, np.where(d.y == TARGET, 0, 1))
         return train(student(width, 2, seed), source, CE(), seed, steps)
     Gm = groups(World())[head]
-    return spec_distill(student(width, Gm.shape[1], seed), teacher(), Gm, seed, steps=steps)
+    m = student(width, Gm.shape[1], seed)
+    return spec_distill(m, teacher(), Gm, seed, steps=steps)
 
 
 @experiment(
@@ -85,7 +88,10 @@ def specialist_size(width: int, head: str, seed: int) -> dict[str, float]:
     return spec_eval(train_arm(width, head, seed))
 
 
-@experiment(title="The lottery of tiny students", grid={"width": [2], "head": ["binary"], "seed": range(16)})
+@experiment(
+    title="The lottery of tiny students",
+    grid={"width": [2], "head": ["binary"], "seed": range(16)},
+)
 def seed_lottery(width: int, head: str, seed: int) -> dict[str, float]:
     """The narrowest binary student, from many starting points."""
     return spec_eval(train_arm(width, head, seed))

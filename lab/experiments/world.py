@@ -18,11 +18,13 @@ SMALL_WIDTH = 16
 def from_labels(hidden: tuple[int, ...], seed: int) -> MLP:
     """A model of all classes, trained on the labels alone."""
     d = data()
-    return train(MLP([N_INPUTS, *hidden, N_CLASSES], seed), FixedSource(d.X, d.y), CE(), seed)
+    return train(
+        MLP([N_INPUTS, *hidden, N_CLASSES], seed), FixedSource(d.X, d.y), CE(), seed
+    )
 
 
 def predict(model: str, seed: int) -> Floats:
-    """The probability that one of MODELS gives each class on the test set, (n, classes)."""
+    """The test set's class probabilities, (n, classes), by one of MODELS."""
     if model == "Bayes":
         world = World()
         test_z, _ = hidden_splits(world)[-1]
@@ -35,27 +37,37 @@ def predict(model: str, seed: int) -> Floats:
 
 @experiment(
     title="How hard is the world?",
-    grid=[{"model": ["linear", "small"], "seed": [0, 1, 2]}, {"model": ["teacher", "Bayes"], "seed": [0]}],
+    grid=[
+        {"model": ["linear", "small"], "seed": [0, 1, 2]},
+        {"model": ["teacher", "Bayes"], "seed": [0]},
+    ],
 )
 def baselines(model: str, seed: int) -> dict[str, float]:
     """From a model that is too simple to the best that there can be."""
     p, y = predict(model, seed), data().test_y
-    return {"target_ap": average_precision(p[:, TARGET], y), **class_scores(np.log(p), y)}
+    return {
+        "target_ap": average_precision(p[:, TARGET], y),
+        **class_scores(np.log(p), y),
+    }
 
 
 def curves(points: int = 50) -> list[dict[str, object]]:
-    """Each model's precision when it first reaches each of some evenly spaced recalls."""
+    """Each model's precision as it reaches each of some evenly spaced recalls."""
     rows: list[dict[str, object]] = []
     for model in MODELS:
-        precision, recall = precision_recall(predict(model, seed=0)[:, TARGET], data().test_y)
+        precision, recall = precision_recall(
+            predict(model, seed=0)[:, TARGET], data().test_y
+        )
         for level in np.arange(1, points + 1) / points:
             reached = np.searchsorted(recall, level)
-            rows.append({"model": model, "recall": level, "precision": precision[reached]})
+            rows.append(
+                {"model": model, "recall": level, "precision": precision[reached]}
+            )
     return rows
 
 
 def projection(n: int) -> list[dict[str, object]]:
-    """n birds, n siblings and n others, on the two directions in which the birds vary most."""
+    """n birds, siblings and others, on the two directions in which birds vary most."""
     d = data()
     birds = d.test_y == TARGET
     siblings = np.isin(d.test_y, World().siblings(TARGET))
@@ -70,6 +82,12 @@ def projection(n: int) -> list[dict[str, object]]:
 
 
 def census() -> dict[str, float]:
-    """How many birds there are. Their share of the test set is the AP of a blind guess."""
-    labelled, unlabelled, test = (int(np.sum(y == TARGET)) for _, y in hidden_splits(World()))
-    return {"labelled": labelled, "transfer": labelled + unlabelled, "chance": test / len(data().test_y)}
+    """How many birds there are. Their share is the AP of a blind guess."""
+    labelled, unlabelled, test = (
+        int(np.sum(y == TARGET)) for _, y in hidden_splits(World())
+    )
+    return {
+        "labelled": labelled,
+        "transfer": labelled + unlabelled,
+        "chance": test / len(data().test_y),
+    }

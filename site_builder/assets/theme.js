@@ -38,7 +38,7 @@
         bargap: 0.3,
         bargroupgap: 0.06,
       },
-      data: { heatmap: [{ autocolorscale: true }], contour: [{ autocolorscale: true }] },
+      data: { heatmap: [{ colorscale: "Viridis" }], contour: [{ colorscale: "Viridis" }] },
     };
   }
 

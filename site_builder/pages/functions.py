@@ -26,13 +26,20 @@ def results(page: Page, name: str) -> Results:
 
 def constant(page: Page, name: str) -> Any:
     value = page.lab.constant(name)
-    return measure(value, Origin(name, "A constant in the code", value))
+    return _sourced(value, name, "A constant in the code")
 
 
 def run(page: Page, function: str, /, *args: Any, **kwargs: Any) -> Any:
     value = page.lab.call(function, args, kwargs)
     arguments = ", ".join([*map(repr, args), *(f"{name}={each!r}" for name, each in kwargs.items())])
-    return measure(value, Origin(f"{function}({arguments:.200})", "Returned by this call", value))
+    return _sourced(value, f"{function}({arguments:.200})", "Returned by this call")
+
+
+def _sourced(value: Any, label: str, detail: str) -> Any:
+    """A number, or each number of a dict, with where it came from."""
+    if isinstance(value, dict):
+        return {key: _sourced(item, f"{label}[{key!r}]", detail) for key, item in value.items()}
+    return measure(value, Origin(label, detail, value))
 
 
 def _extreme(function: Callable[..., Any]) -> Callable[..., Any]:

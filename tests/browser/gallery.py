@@ -71,7 +71,8 @@ def subplots():
     x = np.linspace(0, 6, 20)
     figure.add_scatter(x=x, y=np.sin(x), name="pinned", row=1, col=1)
     figure.add_scatter(x=x, y=np.cos(x), name="free", row=1, col=1)
-    return figure.add_heatmap(z=np.arange(12.0).reshape(3, 4), row=1, col=2)
+    z = np.arange(12.0).reshape(3, 4)
+    return figure.add_heatmap(z=z, colorscale=["white", "var(--ll-blue)"], row=1, col=2)
 '''
 
 SWEEP = """\

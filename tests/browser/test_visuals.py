@@ -142,6 +142,8 @@ def test_any_plotly_figure_draws_with_pinned_colours_and_follows_the_window(page
     page.goto(site.url + "kinds/")
     figure = drawn(page)
     assert figure.locator(".hm image").count() == 1
+    scale = page.evaluate("document.querySelector('.js-plotly-plot')._fullData[2].colorscale")
+    assert scale == [[0, "white"], [1, "#0072b2"]]
     await_line_color(page, "rgb(196, 111, 160)")
     page.set_viewport_size({"width": 500, "height": 900})
     page.wait_for_function("document.querySelector('.main-svg').clientWidth === 560")
