@@ -35,18 +35,17 @@ class Freshness:
         return record
 
     def reason(self, kind: Kind, address: str, key: str) -> str:
-        """Why the newest stored result does not hold. Empty if there is none."""
-        newest = next(self.store.records(kind, address, key), None)
-        if newest is None:
+        """Why the nearest stored result does not hold. Empty if there is none."""
+        shelves = (record.shelf for record in self.store.records(kind, address, key))
+        nearest = min(shelves, key=lambda shelf: len(self.changes(shelf)), default=None)
+        if nearest is None:
             return ""
-        if newest.shelf not in self._reasons:
-            self._reasons[newest.shelf] = (
-                reasons.explain(self._causes(newest.shelf)) or "its value is damaged"
-            )
-            for name in newest.shelf.trace:  # its steps may still hold, and then `clean` must keep them
+        if nearest not in self._reasons:
+            self._reasons[nearest] = reasons.explain(self._causes(nearest)) or "its value is damaged"
+            for name in nearest.trace:  # its steps may still hold, and then `clean` must keep them
                 if name.startswith("step "):
                     self._current(name)
-        return self._reasons[newest.shelf]
+        return self._reasons[nearest]
 
     def changes(self, shelf: Shelf) -> list[str]:
         if shelf not in self._changes:

@@ -276,7 +276,7 @@ def test_results_read_by_another_experiment_are_followed(bench):
 def test_declared_inputs_are_followed(bench):
     server = bench.root.parent / "server"
     server.write_text("0")
-    top = f"import posix\nfetch = lambda: int(hidden())\nfrom lab.helper import hidden\nURL = {str(server)!r}"
+    top = f"fetch = lambda: int(hidden())\nfrom lab.helper import hidden\nURL = {str(server)!r}"
     hidden = f"""
         from site_builder import facade
         def hidden():  # as a network would be: out of the tracker's sight

@@ -51,7 +51,7 @@ liveLab.panel.Grid = class {
   phrase(index, text) {
     const { label, worded } = this.controls[index];
     const plain = index === this.data.series?.control && worded;
-    return plain ? this.label(index, text) : `${label} ${this.label(index, text)}`;
+    return plain ? this.label(index, text) : `${label}${worded ? ":" : ""} ${this.label(index, text)}`;
   }
 
   // The controls on which the runs differ, with the coloured one first.
