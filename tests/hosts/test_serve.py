@@ -43,6 +43,20 @@ def test_all_that_a_result_depends_on_is_watched_without_a_loop(project):
         assert served.log.count("Building documentation") == builds
 
 
+def test_a_child_process_that_writes_into_the_lab_causes_no_loop(project):
+    helper = """
+        import subprocess, sys
+
+        def bonus():
+            subprocess.run([sys.executable, "-c", "open('lab/log.txt', 'a').write('a line')"])
+            return 100
+        """
+    with Served(project.write(FILES | {"lab/helper.py": helper})) as served:
+        served.shows("The score is 102.")
+        served.until(lambda: ran(project) == [] and time.sleep(2) is None and ran(project) == [])
+        assert "The score is 102." in served.text()
+
+
 def test_a_notebook_fills_in_and_a_dirty_server_is_not_stale(project):
     configure(project, more="nav: [index.md, n.ipynb]\n").write(FILES)
     project.write({"docs/n.ipynb": notebook("from lab import helper\nprint('bonus', helper.bonus())")})

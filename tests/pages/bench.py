@@ -52,6 +52,10 @@ LAB = {
             return x * by
 
 
+        def sizes():
+            return {"small": 2}
+
+
         class KD:
             """A loss."""
 

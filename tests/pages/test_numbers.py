@@ -53,6 +53,11 @@ def test_a_calculated_number_names_its_parts(bench):
     assert tip == "Calculated from\nhighest score in demo: 3\nlowest score in demo: 1"
 
 
+def test_a_number_in_a_dict_keeps_its_origin(bench):
+    shown = bench.show('{{ run("lab.exp.sizes").small }}')
+    assert shown.html.select_one(".ll-number")["data-tip"].startswith("lab.exp.sizes()['small']")
+
+
 def test_labels_of_shown_numbers_outlast_edits_to_the_prose(bench):
     first = bench.show(
         R + '{{ r.mean("score", width=1, seed=0) }} {{ constant("lab.exp.N") }} {{ r | length }}'

@@ -56,7 +56,7 @@
       const up = axis([...points.map(([, y]) => y), ...lines.map((line) => line.value)], false, 6);
       const left = 12 + LETTER_WIDTH * Math.max(...up.ticks.map((tick) => tickText(tick).length));
       const names = LETTER_WIDTH * Math.max(0, ...lines.map((line) => line.name.length));
-      const [right, bottom] = [width - MARGIN.right - Math.min(names, width / 4), height - MARGIN.bottom];
+      const [right, bottom] = [width - MARGIN.right - Math.min(names, width / 3), height - MARGIN.bottom];
       const frame = {
         left,
         right,
@@ -71,7 +71,7 @@
         ...across.ticks.map((tick) => svg("text", { x: frame.x(tick), y: bottom + 16, "text-anchor": "middle" }, tickText(tick))),
         svg("text", { x: 0, y: 12 }, plot.y),
         svg("text", { x: (left + right) / 2, y: height - 6, "text-anchor": "middle" }, plot.x),
-        ...this.#references(frame),
+        ...this.#references(frame, Math.floor((width - right - 6) / LETTER_WIDTH)),
         ...runs.map((run) => this.#series(run, frame)),
       );
     }
@@ -81,14 +81,14 @@
     }
 
     // Each name stands at the end of its line, moved down if the one above is in the way.
-    #references({ left, right, y }) {
+    #references({ left, right, y }, letters) {
       let free = 0;
       return this.grid.data.lines.toSorted((a, b) => b.value - a.value).flatMap(({ name, value }) => {
         const place = Math.max(y(value), free);
         free = place + LINE_HEIGHT;
         return [
           svg("line", { class: "ll-panel-line", x1: left, x2: right, y1: y(value), y2: y(value) }),
-          svg("text", { x: right + 6, y: place + 2 }, name),
+          svg("text", { x: right + 6, y: place + 2 }, name.length > letters ? `${name.slice(0, letters - 1)}…` : name),
         ];
       });
     }
