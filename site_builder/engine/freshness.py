@@ -31,7 +31,7 @@ class Freshness:
     def use(self, kind: Kind, key: str, record: Record) -> Record:
         self.used.setdefault(record.shelf.path, set()).add(key)
         if kind == Kind.STEP:
-            self.used_values.add(record.value.strip('"'))
+            self.used_values.add(record.file)
         return record
 
     def reason(self, kind: Kind, address: str, key: str) -> str:
@@ -41,7 +41,9 @@ class Freshness:
         if nearest is None:
             return ""
         if nearest not in self._reasons:
-            self._reasons[nearest] = reasons.explain(self._causes(nearest)) or "its value is damaged"
+            self._reasons[nearest] = (
+                reasons.explain(self._causes(nearest)) or "its value, or a file that it wrote, changed"
+            )
             for name in nearest.trace:  # its steps may still hold, and then `clean` must keep them
                 if name.startswith("step "):
                     self._current(name)
@@ -55,7 +57,12 @@ class Freshness:
 
     def _differences(self, shelf: Shelf, kinds: tuple[str, ...]) -> list[str]:
         entries = ((name, then) for name, then in shelf.trace.items() if name.partition(" ")[0] in kinds)
-        return [name for name, then in entries if self._current(name) != then]
+        return [name for name, then in entries if not self._holds(name, then)]
+
+    def _holds(self, name: str, then: str | None) -> bool:
+        """A file that a task made because it was missing may be missing again."""
+        now = self._current(name)
+        return now == then or (now is None and name.startswith("made "))
 
     def _current(self, name: str) -> str | None:
         kind, _, subject = name.partition(" ")
@@ -81,5 +88,4 @@ class Freshness:
 
 def identity(step: Record) -> str:
     """A step's trace and value together: whoever used it depends on both."""
-    value = step.value.strip('"')
-    return f"{step.shelf.id}-{value}"
+    return f"{step.shelf.id}-{step.file}"

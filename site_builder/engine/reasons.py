@@ -9,6 +9,7 @@ SENTENCES = {
     "env": "the environment variable {} changed",
     "import": "the package {} changed",
     "package": "the package {} changed",
+    "link": "the link {} changed",
     "python": "Python's version changed",
     "location": "the project moved, and a file outside it is read",
     "declared": "a declared input of {} changed",

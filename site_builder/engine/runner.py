@@ -79,7 +79,7 @@ class Runner:
         outcome = self._converse(worker, pool, task)
         if worker.remote:
             self.traces.require_same_world(task, outcome.report)
-        finished = self.traces.finish(task, outcome, started)  # a failure's files are watched too
+        finished = self.traces.finish(outcome, started)  # a failure's files are watched too
         if outcome.error:
             raise LabError(outcome.error)
         if task.kind == Kind.STEP:
@@ -98,9 +98,10 @@ class Runner:
             if isinstance(message, Outcome):
                 return message
             question, subject = message
-            left = (
-                task.timeout if question == "begin" else left and max(left - (time.monotonic() - asked), 1e-3)
-            )
+            if question == "begin":
+                left = task.timeout
+            elif left:
+                left = max(left - (time.monotonic() - asked), 1e-3)
             with pool.lending(task):
                 answer = self._answer(worker, question, subject)
             worker.send(answer)

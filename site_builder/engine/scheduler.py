@@ -96,13 +96,24 @@ class Scheduler:
     def is_intact(self, value: str) -> bool:
         return self.world.get("file", str(self.store.values / value)) == value
 
+    def _is_complete(self, step: Record) -> bool:
+        """Whether its value, and the files that it wrote for its callers, are as it left them."""
+        outputs = (
+            (n.removeprefix("output "), then)
+            for n, then in step.shelf.trace.items()
+            if n.startswith("output ")
+        )
+        return self.is_intact(step.file) and all(
+            self.world.get("file", path) == then for path, then in outputs
+        )
+
     def _obtain(self, task: Task) -> Record:
         record = (
             None
             if self.force and task.kind.computes
             else self.freshness.find(task.kind, task.address, task.key)
         )
-        if record and (task.kind != Kind.STEP or self.is_intact(values.loads(record.value))):
+        if record and (task.kind != Kind.STEP or self._is_complete(record)):
             return record
         if not task.kind.computes:
             return self.run(task)

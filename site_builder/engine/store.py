@@ -41,13 +41,20 @@ class Record:
     shelf: Shelf
     value: str  # JSON
 
+    @property
+    def file(self) -> str:
+        """For a step: the name of its value among the store's values."""
+        return self.value.strip('"')
+
 
 class _Folder:
     """One function's shelves, read newest first and only as far as needed."""
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self.unread = sorted(path.glob("*.txt"), key=lambda file: (signature(file) or (0,) * 5)[3])
+        self.unread = sorted(
+            path.glob("*.txt"), key=lambda file: mark.mtime if (mark := signature(file)) else 0
+        )
         self.shelves: dict[str, Shelf] = {}
         self.records: dict[str, list[Record]] = {}
 
@@ -154,22 +161,22 @@ def cannot_write(error: OSError) -> LabError:
     return LabError(f"The cache folder cannot be written: {error.strerror}. Finished trials are kept.")
 
 
-def _checksum(path: Path, content: bytes) -> bytes:
-    return b"%08x" % zlib.crc32(content, zlib.crc32(path.stem.encode()))
+def _checksum(name: bytes, content: bytes) -> bytes:
+    return b"%08x" % zlib.crc32(name + content)
 
 
 def _append(path: Path, lines: dict[str, str]) -> None:
     """A line starts with its line break, so one that was cut short cannot swallow the next."""
     contents = (f"{key} {value}".encode() for key, value in lines.items())
     with path.open("ab") as file:
-        file.write(b"".join(b"\n%s %s" % (_checksum(path, content), content) for content in contents))
+        file.write(b"".join(b"\n%s %s" % (_checksum(path.stem.encode(), each), each) for each in contents))
 
 
 def _read(path: Path) -> dict[str, str]:
-    lines, start = {}, zlib.crc32(path.stem.encode())
+    lines, name = {}, path.stem.encode()
     with contextlib.suppress(OSError):
         for line in path.read_bytes().splitlines():
-            if line[:8] == b"%08x" % zlib.crc32(line[9:], start):
+            if line[:8] == _checksum(name, line[9:]):
                 key, _, value = line[9:].decode().partition(" ")
                 lines[key] = value
     return lines

@@ -64,6 +64,7 @@ class Report:
     fetched: set[str] = field(default_factory=set)
     scripts: list[str] = field(default_factory=list)
     seen: Trace = field(default_factory=dict)  # files, variables, packages, steps, results
+    given: set[str] = field(default_factory=set)  # texts in its arguments, which may be paths
     wrote: set[str] = field(default_factory=set)
     compiled: set[str] = field(default_factory=set)  # libraries with native code
     child_environment: Trace | None = None  # set if it started a process

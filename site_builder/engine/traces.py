@@ -47,7 +47,7 @@ class Traces:
         watched = ((n, found) for n, found in list(self._view.items()) if self._is_input_file(n))
         return self._saved_under_us or any(self._look(name) != found for name, found in watched)
 
-    def finish(self, task: Task, outcome: Outcome, started: int) -> Finished:
+    def finish(self, outcome: Outcome, started: int) -> Finished:
         report = outcome.report
         has_children = report.child_environment is not None
         ran = frozenset(report.ran)
@@ -61,7 +61,7 @@ class Traces:
         self._note_outputs(report)
         trace = code | self._seen(report)
         if unseen.is_opaque(report, found):
-            trace = self._unseen(task, report, found, started) | trace
+            trace = self._unseen(report, found, started) | trace
         loaded = [name for name, has_loaded in report.modules.items() if has_loaded]
         return Finished(outcome.value, trace, loaded, ran, report.spoiled or unseen.changes_libraries(found))
 
@@ -75,7 +75,7 @@ class Traces:
             if kind in ("python", "import", "package"):
                 problem = f"has {theirs or f'no {subject}'} where this machine has {ours or f'no {subject}'}"
                 raise LabError(f"A Dask worker {problem}. Install the same versions on both.")
-            what = "the whole environment" if kind == "env" else subject
+            what = "the whole environment" if name == "env *" else subject
             raise LabError(
                 f"{task.label} uses {what}, which is not the same on the Dask worker. "
                 "Workers are sent the project's folder, less its hidden files, and variables read by name."
@@ -117,20 +117,20 @@ class Traces:
             "location ": self.current("location "),
         }
 
-    def _unseen(self, task: Task, report: Report, found: Reach, started: int) -> Trace:
-        given = task.arguments.values() if isinstance(task.arguments, dict) else ()
-        strings = found.strings | {value for value in given if isinstance(value, str)}
+    def _unseen(self, report: Report, found: Reach, started: int) -> Trace:
+        strings = found.strings | report.given
         trace: Trace = {}
         for name in unseen.files(report, strings, self.world, self.settings):
             kind, _, subject = name.partition(" ")
             if kind == "file" and subject in report.wrote:
                 continue
-            saved = (signature(self.settings.root / subject) or (0,))[-1] if kind == "file" else 0
-            now = self._look(name)
-            if subject not in self._outputs and (saved > started - CLOCK_TICK or now != self.current(name)):
-                self.torn, now = True, UNSURE
+            mark = signature(self.settings.root / subject) if kind == "file" else None
+            was_saved, now = bool(mark and mark.ctime > started - CLOCK_TICK), self._look(name)
+            tears = subject not in self._outputs and (was_saved or now != self.current(name))
+            if tears:
+                self.torn = True
                 self._outputs.add(subject)  # for all we know the task wrote it: a watcher must not loop on it
-            trace |= self._portable(name, UNSURE if saved > started - CLOCK_TICK else now)
+            trace |= self._portable(name, UNSURE if was_saved or tears else now)
         if report.child_environment is not None:
             libraries = {name.partition(".")[0] for name in found.imports}
             trace |= {f"import {name}": self.current(f"import {name}") for name in libraries}

@@ -1,8 +1,9 @@
 """What a task may have read where Python cannot watch: in native code, or in a child process."""
 
+import glob
 import os
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Set
 from pathlib import Path
 
 from site_builder.engine.settings import Settings
@@ -12,21 +13,12 @@ from site_builder.sources.outline import CHANGED
 from site_builder.sources.reach import Reach
 
 # Compiled libraries that leave the opening of files to Python.
-TRANSPARENT = frozenset(
-    {
-        "numpy",
-        "scipy",
-        "sklearn",
-        "pandas",
-        "numba",
-        "llvmlite",
-        "matplotlib",
-        "PIL",
-        "contourpy",
-        "kiwisolver",
-    }
-    | {"fontTools", "markupsafe", "orjson", "psutil", "pydantic_core", "rpds", "tornado", "yaml", "zmq"}
-)
+TRANSPARENT_NAMES = """PIL bottleneck charset_normalizer contourpy fontTools kiwisolver llvmlite markupsafe
+    matplotlib mpl_toolkits numba numexpr numpy orjson pandas psutil pydantic_core regex rpds
+    scipy sklearn tornado yaml zmq"""
+TRANSPARENT = frozenset(TRANSPARENT_NAMES.split())
+WORD = re.compile(r"""[^\s'"(),;=<>|]+""")
+GLOB = re.compile(r"\*.*\.[a-zA-Z]\w*$|\w/\*")
 OPAQUE = ("ctypes.", "dbm.", "shelve.", "scipy.io.")
 # Names by which libraries change settings that would outlive a task.
 SETTERS = re.compile(rf"\.({CHANGED}|set_\w+|set_?style|rc|rcParams|use\w*|options|config|register\w*)(\.|$)")
@@ -46,7 +38,7 @@ def changes_libraries(reach: Reach) -> bool:
     return any(SETTERS.search(name) and not name.startswith(RESTORED) for name in reach.imports)
 
 
-def files(report: Report, strings: Iterable[str], world: World, settings: Settings) -> Iterator[str]:
+def files(report: Report, strings: Set[str], world: World, settings: Settings) -> Iterator[str]:
     """The lab's data, each file that it tested for, and each path that its code or arguments spell out."""
     skip = (settings.cache_dir, *settings.outputs)
     yield from world.within(settings.lab_dir, skip)
@@ -58,13 +50,39 @@ def files(report: Report, strings: Iterable[str], world: World, settings: Settin
             and not os.path.isabs(subject)
         ):
             yield f"file {subject}"
-    for word in {word for string in strings for word in (string, *string.split())}:
+    for word in _paths(strings, in_commands=report.child_environment is not None):
+        if GLOB.search(word) and not os.path.isabs(word):
+            yield from _matches(word, world, skip)
         path = os.path.normpath(os.path.join(settings.root, word))
         is_inside = path.startswith(os.path.join(settings.root, ""))
         if not is_inside and os.path.isfile(path) and not os.access(path, os.X_OK):
             yield f"file {path if os.path.isabs(word) else word}"
         elif is_inside and os.path.exists(path) and not any(Path(path).is_relative_to(each) for each in skip):
             yield from world.within(Path(path), skip)
+
+
+def _paths(strings: Set[str], in_commands: bool) -> set[str]:
+    """Each text, and what looks like a path within one, such as a query. In a command, any word may."""
+    words = {word for string in strings for word in WORD.findall(string)}
+    if not in_commands:
+        return {*strings, *(word for word in words if "/" in word or "." in word)}
+    folders = (os.path.dirname(word) for word in words if word.endswith(".py"))
+    return {
+        *strings,
+        *words,
+        *(f"{folder}/*.py" for folder in folders if folder),
+    }  # a script imports its neighbours
+
+
+def _matches(pattern: str, world: World, skip: tuple[Path, ...]) -> Iterator[str]:
+    """The files that fit a pattern, and the folders in which another may turn up."""
+    folder = os.path.dirname(pattern.partition("*")[0]) or "."
+    yield f"data {Path(os.path.normpath(folder)).as_posix()}"
+    if "/" in pattern.partition("*")[2]:
+        yield from (name for name in world.within(world.root / folder, skip) if name.startswith("data "))
+    for found in glob.iglob(pattern, root_dir=world.root, recursive=True):
+        if not any((world.root / found).is_relative_to(each) for each in skip):
+            yield f"file {Path(os.path.normpath(found)).as_posix()}"
 
 
 def variables(strings: Iterable[str]) -> set[str]:

@@ -5,6 +5,7 @@ import datetime
 import enum
 import json
 import numbers
+from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass
 from decimal import Decimal
@@ -81,20 +82,31 @@ def _simplify(value: Any, what: str) -> Any:
         return {field.name: getattr(value, field.name) for field in dataclasses.fields(value)}
     if hasattr(value, "to_dicts"):  # polars
         return value.to_dicts()
-    if hasattr(value, "reset_index"):  # pandas: an index that means something becomes a column
-        if not hasattr(value, "columns"):
-            return value.to_dict()
-        counts = value.index.names == [None] and value.index.dtype.kind == "i"
-        return value.reset_index(drop=counts).to_dict("records")
+    if hasattr(value, "reset_index"):  # pandas
+        return _records(value, what) if hasattr(value, "columns") else value.to_dict()
     if isinstance(value, numbers.Real | Decimal) and not hasattr(value, "item"):
         return int(value) if isinstance(value, numbers.Integral) else float(value)
     if hasattr(value, "tolist") and not isinstance(value, type):  # numpy, PyTorch, JAX
         plain = value.tolist()
         return float(value) if type(plain) is type(value) else plain
+    kind = type(value).__name__
+    if type(value).__module__.startswith("matplotlib"):
+        kind = f"matplotlib {kind}"
     raise LabError(
-        f"{what} is a {type(value).__name__}, which cannot be stored. "
+        f"{what} is a {kind}, which cannot be stored. "
         "Use numbers, text, lists, dicts, arrays, data frames or Plotly figures."
     )
+
+
+def _records(frame: Any, what: str) -> list[dict[Any, Any]]:
+    """An index becomes a column, unless it only counts the rows."""
+    counts = frame.index.names == [None] and list(frame.index) == list(range(len(frame)))
+    is_repeated = all(name is not None and name in frame.columns for name in frame.index.names)
+    frame = frame.reset_index(drop=counts or is_repeated, allow_duplicates=True)
+    names = [" ".join(map(str, name)).strip() if isinstance(name, tuple) else name for name in frame.columns]
+    if twice := [name for name, count in Counter(names).items() if count > 1]:
+        raise LabError(f"{what} has two columns named {twice[0]!r}. Rename one.")
+    return [dict(zip(names, row, strict=True)) for row in frame.itertuples(index=False, name=None)]
 
 
 def _decode(item: dict[str, Any]) -> Any:

@@ -11,7 +11,7 @@ from pathlib import Path
 from site_builder.sources.digests import LENGTH, Signature, digest, signature
 from site_builder.sources.snapshot import relative, walk
 
-FILE_KINDS = ("file", "exists", "size", "list", "data")
+FILE_KINDS = ("file", "exists", "size", "list", "data", "link", "made")
 # The build sets these for its workers, so they say nothing about the author's environment.
 THREAD_VARIABLES = (
     *(f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")),
@@ -31,8 +31,7 @@ class World:
     def get(self, kind: str, subject: str) -> str | None:
         """None if it is not there. Paths start from the root."""
         if kind == "env":
-            value = self.environment if subject == "*" else self.environment.get(subject)
-            return None if value is None else digest([subject, value])
+            return self._variables(subject)
         if kind == "package":
             from importlib.metadata import distributions
 
@@ -41,6 +40,8 @@ class World:
             return digest(str(self.root))
         path = os.path.join(self.root, subject)
         try:
+            if kind == "link":
+                return digest(os.readlink(path).replace(str(self.root), ""))
             status = os.stat(path)
             if kind == "list":
                 return digest(
@@ -50,9 +51,9 @@ class World:
                 return digest(sorted(name for name in os.listdir(path) if _is_data(name)))
             if not stat.S_ISREG(status.st_mode):
                 return "folder" if stat.S_ISDIR(status.st_mode) else "special"
-            return (
-                self._content(path) if kind == "file" else str(status.st_size) if kind == "size" else "file"
-            )
+            if kind in ("file", "made"):
+                return self._content(path)
+            return str(status.st_size) if kind == "size" else "file"
         except (OSError, ValueError):
             return None
 
@@ -68,13 +69,20 @@ class World:
             ]
         return found
 
+    def _variables(self, name: str) -> str | None:
+        """A name that ends in * stands for all that start so."""
+        value: object = self.environment.get(name)
+        if name.endswith("*"):
+            value = {key: each for key, each in self.environment.items() if key.startswith(name[:-1])} or None
+        return None if value is None else digest([name, value])
+
     def _content(self, path: str) -> str:
         """A file is read again only if its signature moved. Windows has no ctime, so there it always is."""
         mark = signature(path)
         if mark is None or os.name == "nt" or not _has_settled(mark):
             return _hash(path)
         if mark not in self._known:
-            self._known[mark] = self._remembered(path, mark) if mark[2] >= LARGE else _hash(path)
+            self._known[mark] = self._remembered(path, mark) if mark.size >= LARGE else _hash(path)
         return self._known[mark]
 
     def _remembered(self, path: str, mark: Signature) -> str:
@@ -94,7 +102,7 @@ def _is_data(name: str) -> bool:
 
 
 def _has_settled(mark: Signature) -> bool:
-    ctime = mark[-1]
+    ctime = mark.ctime
     return time.time_ns() - ctime > (CLOCK_TICK if ctime % 10**9 else 2 * 10**9)  # some disks count seconds
 
 

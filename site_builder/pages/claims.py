@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
+from site_builder.engine.results import Results
 from site_builder.errors import LabError
 from site_builder.pages.markup import markup
 from site_builder.pages.measures import Formatted, Measure, bare, not_a_number
@@ -54,8 +55,12 @@ class Evidence:
 
 def mark(sentence: str, check: str, outcome: object, evidence: Evidence) -> Html:
     """The sign after a sentence whose check holds."""
-    if (callable(outcome) and bool(outcome)) or isinstance(outcome, Iterator):
+    if (callable(outcome) and bool(outcome)) or isinstance(outcome, Iterator | Results):
         raise LabError(f"The check {check} is always true. Compare values, or end it with | list.")
+    if isinstance(outcome, str):
+        raise LabError(
+            f"The check {check} is a text, and so checks nothing. Write a comparison, without quotes."
+        )
     lines = [check, *evidence.comparisons, *evidence.values.values()]
     if not outcome:
         raise LabError("\n    ".join([f'This claim is false: "{" ".join(sentence.split())}"', *lines]))

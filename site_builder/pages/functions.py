@@ -11,7 +11,7 @@ from site_builder.pages.figures import figure
 from site_builder.pages.language.evaluation import Evaluation
 from site_builder.pages.language.unknown import Undefined, Unknown
 from site_builder.pages.listings import quote, ref, source
-from site_builder.pages.measures import MeasuredResults, Origin, bare, measure
+from site_builder.pages.measures import MeasuredResults, Origin, bare, measure, rounding
 from site_builder.pages.numbers import missing
 from site_builder.pages.page import Html, Page
 from site_builder.pages.panels import panel
@@ -55,7 +55,17 @@ def _extreme(function: Callable[..., Any]) -> Callable[..., Any]:
 
 BLOCKS: tuple[Callable[..., Any], ...] = (table, figure, source, panel)
 INLINE: tuple[Callable[..., Any], ...] = (results, constant, run, ref, quote)
-BUILT_IN: tuple[Callable[..., Any], ...] = (abs, all, any, len, _extreme(max), _extreme(min), round, sum, zip)
+BUILT_IN: tuple[Callable[..., Any], ...] = (
+    abs,
+    all,
+    any,
+    len,
+    _extreme(max),
+    _extreme(min),
+    rounding(round),
+    sum,
+    zip,
+)
 NAMES = tuple(function.__name__ for function in BLOCKS + INLINE + BUILT_IN)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import math
 import operator
 from collections.abc import Callable
@@ -27,11 +28,12 @@ class Measure:
 
     origins: tuple[Origin, ...] = ()
     calculated = False
+    spec: str | None = None  # a format, if the page has rounded it
 
     def __str__(self) -> str:
         if missing(self):
             raise LabError(not_a_number(self))
-        return show(self)
+        return show(self, self.spec)
 
 
 class Real(Measure, float):
@@ -55,6 +57,19 @@ def measure(value: Any, *origins: Origin, calculated: bool = False) -> Any:
     number = Whole(value) if isinstance(value, int) else Real(value)
     number.origins, number.calculated = tuple(dict.fromkeys(origins))[:MOST_ORIGINS], calculated
     return number
+
+
+def rounding(function: Callable[..., Any]) -> Callable[..., Any]:
+    """A number that a page has rounded prints with all the digits that are left."""
+
+    @functools.wraps(function)
+    def call(value: Any, *args: Any, **kwargs: Any) -> Any:
+        number = measure(function(value, *args, **kwargs), *origins_of(value), calculated=True)
+        if isinstance(number, Real):
+            number.spec = "z,.15g"
+        return number
+
+    return call
 
 
 def bare(value: Any) -> Any:

@@ -21,7 +21,10 @@ _LINE = re.compile(rf"^{_MARGIN.pattern}+(?:(?P<row>\|)|(?P<heading>#|(?=.*\n[=-
 _ADDRESS = re.compile(
     r"""\]\(<?[^\s()]*|^[ \t]*\[[^\]^\n]+\]: *\S+|<\w+://[^\s<>]*|\b(?:href|src)=["'][^"'\s]*""", re.MULTILINE
 )
-_HTML_TAG = re.compile(r"""<[a-zA-Z][\w-]*\s[^<>=\n]*=[^<>]*>""")
+_AUTOLINK = re.compile(f"<({TOKEN.pattern})>")
+_ATTRIBUTES = re.compile(
+    r"<[a-zA-Z][\w-]*\s[^<>=\n]*=[^<>]*>|\{[^{}=\n]*\w=[^{}\n]*\}"
+)  # in HTML, or attr_list
 _ACTIVE = re.compile(r"(?!(?<=[^\W_])[-._](?=[^\W_]))[!-+\--/:-@\[-`{-~\t\n\r]|^ | $|(?<= ) ")
 _LATEX = {"\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", "\n": " ", "`": "'", "|": r"\vert "}
 
@@ -38,8 +41,9 @@ def place(markdown: str, printer: Printer) -> str:
             parts += [markdown[position : span.start], written]
             position = span.end
     markdown = "".join([*parts, markdown[position:]])
+    markdown = _AUTOLINK.sub(writer.autolink, markdown)
     markdown = _ADDRESS.sub(lambda found: writer.each(found[0], writer.address), markdown)
-    markdown = _HTML_TAG.sub(lambda found: writer.each(found[0], writer.attribute), markdown)
+    markdown = _ATTRIBUTES.sub(lambda found: writer.each(found[0], writer.attribute), markdown)
     markdown = _LINE.sub(
         lambda line: writer.each(line[0], writer.cell if line["row"] else writer.heading), markdown
     )
@@ -109,6 +113,11 @@ class _Writer:
         text = _ungrouped(piece)
         runs_code = text.lower().startswith(("javascript:", "vbscript:", "data:"))
         return quote(text, safe="" if runs_code else "/:?#&=%@+,;")
+
+    def autolink(self, found: re.Match[str]) -> str:
+        piece = self.tokens[found[1]]
+        is_address = piece.text.startswith(("http://", "https://"))
+        return f"<{self.address(piece)}>" if is_address else f"&lt;{found[1]}&gt;"
 
     def attribute(self, piece: Value | Html) -> str:
         return escape(_ungrouped(piece))

@@ -41,7 +41,7 @@ class Printer:
         if isinstance(value, Formatted):
             return self._number(value.number, str(value), label, place)
         if isinstance(value, int | float) and not isinstance(value, bool):
-            return self._number(value, show(value), label, place)
+            return self._number(value, show(value, getattr(value, "spec", None)), label, place)
         if isinstance(value, Results | Figure):
             raise LabError(
                 f"{label} is not text. Show it with table() or figure(), or take a number from it."

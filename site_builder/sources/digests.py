@@ -3,10 +3,19 @@
 import hashlib
 import json
 import os
+from typing import NamedTuple
 
 LENGTH = 24  # hex digits: 96 bits
 
-Signature = tuple[int, int, int, int, int]
+
+class Signature(NamedTuple):
+    """What a save changes, even one that keeps the size and the mtime."""
+
+    device: int
+    inode: int
+    size: int
+    mtime: int
+    ctime: int
 
 
 def digest(data: object) -> str:
@@ -16,9 +25,8 @@ def digest(data: object) -> str:
 
 
 def signature(path: str | os.PathLike[str]) -> Signature | None:
-    """What a save changes, even one that keeps the size and the mtime. The ctime comes last."""
     try:
         status = os.stat(path)
     except (OSError, ValueError):
         return None
-    return status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns
+    return Signature(status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)

@@ -13,11 +13,21 @@ from site_builder.errors import LabError
 from site_builder.sources.digests import digest
 from site_builder.sources.module import Module
 from site_builder.sources.purity import is_definition
-from site_builder.sources.syntax import OPTIONS, Chain, Function, Names, bound, chain, functions, imported
+from site_builder.sources.syntax import (
+    LONGEST_PATH,
+    OPTIONS,
+    Chain,
+    Function,
+    Names,
+    bound,
+    chain,
+    functions,
+    imported,
+)
 
 NO_EFFECT = sys.stdlib_module_names | {"site_builder"}  # importing these changes no result
+NEVER = ("__name__ == '__main__'", "TYPE_CHECKING", "typing.TYPE_CHECKING")
 CHANGED = "="  # ends the dotted name of an object that the code assigns into
-LONGEST_PATH = 260
 
 
 @dataclass(frozen=True)
@@ -52,8 +62,8 @@ def outline(module: Module) -> Outline:
 
 
 def _bare(tree: ast.Module) -> ast.Module:
-    """Drops docstrings, and the block that only runs in a script."""
-    tree.body = [each for node in tree.body for each in (node.orelse if _is_main(node) else [node])]  # type: ignore[attr-defined]
+    """Drops docstrings, and the blocks that only a script or a type checker runs."""
+    tree.body = [each for node in tree.body for each in (node.orelse if _never_runs(node) else [node])]  # type: ignore[attr-defined]
     todo: list[ast.AST] = [tree]
     while todo:
         node = todo.pop()
@@ -63,8 +73,8 @@ def _bare(tree: ast.Module) -> ast.Module:
     return tree
 
 
-def _is_main(node: ast.stmt) -> bool:
-    return isinstance(node, ast.If) and ast.unparse(node.test) == "__name__ == '__main__'"
+def _never_runs(node: ast.stmt) -> bool:
+    return isinstance(node, ast.If) and ast.unparse(node.test) in NEVER
 
 
 def _cut_bodies(tree: ast.Module, names: Names, package: str) -> dict[str, Piece]:
@@ -79,7 +89,7 @@ def _cut_bodies(tree: ast.Module, names: Names, package: str) -> dict[str, Piece
         used.setdefault(name, set()).update(_nonlocal_names(compiled))
         code.setdefault(name, []).append(ast.Module(function.body, []))
         is_generator = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(function))
-        function.body = [ast.Pass()] * is_generator  # calling a generator function runs none of its body
+        function.body = [ast.Pass()] if is_generator else []  # calling a generator runs none of its body
     pieces = {name: _piece(nodes, package) for name, nodes in code.items()}
     for name, globals_ in used.items():
         pieces[name] = replace(
@@ -122,8 +132,10 @@ def _sort_statements(
                 name == "*" or bindings[name] > 1 or target[0] == "__future__" for name, target, _ in aliases
             )
             definitions |= {name: Piece(digest([target, barriers])) for name, target, _ in aliases}
-            effects += [dotted for _, _, dotted in aliases] + [Piece(piece.digest)] * ordered
-            barriers += ordered
+            effects += [dotted for _, _, dotted in aliases]
+            if ordered:
+                effects.append(Piece(piece.digest))
+                barriers += 1
             continue
         past_imports, own = True, bound(node)
         is_value = not isinstance(node, Function | ast.ClassDef)

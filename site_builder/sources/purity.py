@@ -10,7 +10,8 @@ HARMLESS_MODULES = """abc collections dataclasses decimal enum fractions functoo
 HARMLESS_BUILTINS = """abs all any bool bytes classmethod complex dict enumerate filter float frozenset int
     len list map max min object property range reversed round set slice sorted staticmethod str sum tuple zip
     Exception KeyError RuntimeError TypeError ValueError"""
-HARMLESS_NUMPY = "arange array dtype eye float32 float64 full geomspace linspace logspace ones sqrt zeros"
+HARMLESS_NUMPY = """abs arange array asarray concatenate cos dtype exp eye float32 float64 full geomspace
+    linspace log log2 log10 logspace ones round sin sqrt unique zeros"""
 HARMLESS = frozenset(
     [
         *HARMLESS_MODULES.split(),
@@ -21,6 +22,7 @@ HARMLESS = frozenset(
         *("contextlib.contextmanager", "logging.getLogger", "numba.jit", "numba.njit"),
     ]
 )
+CALLERS = ("builtins.map", "builtins.filter", "functools.reduce", "itertools.starmap")
 ITERATORS = (
     "itertools.",
     *(f"builtins.{name}" for name in ("enumerate", "filter", "map", "reversed", "zip")),
@@ -66,4 +68,21 @@ def _only_harmless_calls(node: ast.AST, names: Names) -> bool:
         return _only_harmless_calls(node.args, names)
     if isinstance(node, ast.NamedExpr) or (isinstance(node, ast.Call) and not _is_harmless(node.func, names)):
         return False
+    if isinstance(node, ast.Call) and not all(
+        _calls_harmlessly(each, names) for each in _callbacks(node, names)
+    ):
+        return False
     return all(_only_harmless_calls(child, names) for child in ast.iter_child_nodes(node))
+
+
+def _callbacks(call: ast.Call, names: Names) -> list[ast.expr]:
+    """The arguments that a harmless function calls in its turn."""
+    given = call.args if names.full(call.func).startswith(CALLERS) else []
+    keys = [keyword.value for keyword in call.keywords if keyword.arg in ("key", "func")]
+    return [*given[:1], *keys]
+
+
+def _calls_harmlessly(function: ast.expr, names: Names) -> bool:
+    if isinstance(function, ast.Lambda):
+        return _only_harmless_calls(function.body, names)
+    return _is_harmless(function, names)

@@ -12,6 +12,7 @@ from site_builder.sources.syntax import OPTIONS, Chain
 # Code that mentions one of these can get at any name of any module.
 REFLECTION = {"eval", "exec", "globals", "__import__"}
 REFLECTIVE_ATTRIBUTES = {"__globals__", "f_globals", "f_locals", "getmodule"}
+OWN_NAMES = {("locals",), ("vars",), ("dir",)}  # outside a function, these give the whole module
 DOCSTRINGS = {"__doc__", "getdoc"}
 
 
@@ -63,10 +64,16 @@ class _Walk:
             owner = name.removesuffix(OPTIONS).partition(".")[0]
             self.add(module, [self.outlines[module].bodies[name], (owner,)])
         for dotted in self.usage.fetched:
-            self.reflect() if dotted == "*" else self.start_from_import(tuple(dotted.split(".")))
+            if dotted == "*":
+                self.reflect()
+            else:
+                self.start_from_import(tuple(dotted.split(".")))
         while self.todo:
             module, item = self.todo.pop()
-            self.read(module, item) if isinstance(item, Piece) else self.look_up(module, item)
+            if isinstance(item, Piece):
+                self.read(module, item)
+            else:
+                self.look_up(module, item)
 
     def add(self, module: str, items: Iterable[Piece | Chain]) -> None:
         new = {(module, item) for item in items} - self.seen
@@ -84,7 +91,10 @@ class _Walk:
         self.code.add(f"effects {module}")
         if found := self.fingerprints.snapshot.module(module):
             parts = self.outlines[module] = self.fingerprints.outline(found)
-            self.add(module, [effect for effect in parts.effects if isinstance(effect, Piece)])
+            effects = [effect for effect in parts.effects if isinstance(effect, Piece)]
+            self.add(module, effects)
+            if any(OWN_NAMES & effect.names for effect in effects):
+                self.add(module, [()])
             if self.usage.unseen:
                 self.code.add(f"code {module}")
                 imports = frozenset(effect for effect in parts.effects if isinstance(effect, str))
@@ -100,7 +110,7 @@ class _Walk:
             module,
             [(word,) for word in words if word in parts.definitions and not self.is_module(parts, word)],
         )
-        for dotted in piece.imports if self.usage.unseen else ():
+        for dotted in piece.imports | _scripts(piece) if self.usage.unseen else ():
             self.libraries.add(dotted)
             for inner in self.fingerprints.modules_in(dotted):
                 self.load(inner.name)
@@ -154,3 +164,11 @@ class _Walk:
     def note(self, kind: str, subject: str) -> None:
         if not subject.startswith("cell "):
             self.code.add(f"{kind} {subject}")
+
+
+def _scripts(piece: Piece) -> set[str]:
+    """The modules that its commands may run, as in `python train.py` or `python -m tools.train`."""
+    words = {word.removeprefix("./") for string in piece.strings for word in string.split()}
+    named = (word for word in words if word.endswith(".py") or "-m" in words)
+    dotted = (word.removesuffix(".py").replace("/", ".") for word in named)
+    return {name for name in dotted if all(map(str.isidentifier, name.split(".")))}

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Chain = tuple[str, ...]  # a.b.c
 
+LONGEST_PATH = 260  # a longer text is not taken for a path
 OPTIONS = "@"  # "demo@" names the arguments of demo's decorator, which only run when it is described
 
 

@@ -23,6 +23,12 @@ LEAKS = {
         "import pandas\ndef f():\n    found = pandas.get_option('display.width') == 80\n"
         "    pandas.set_option('display.width', 9)\n    return found"
     ),
+    "open figure": "import matplotlib.pyplot as p\ndef f():\n    p.plot([1])\n    return len(p.gca().lines)",
+    "class in a type hint": (
+        "from typing import Optional, get_type_hints\nclass A:\n    seen = []\ndef g(a: Optional['A']): ...\n"
+        "def f():\n    seen = get_type_hints(g)['a'].__args__[0].seen\n"
+        "    seen.append(1)\n    return len(seen)"
+    ),
     "thread": (
         "import threading, time\ndef stay():\n    time.sleep(60)\n"
         "def f():\n    threading.Thread(target=stay, name='stay').start()\n    time.sleep(0.1)\n"

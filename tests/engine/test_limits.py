@@ -20,6 +20,12 @@ RESULT = '{"score": width + (0)}'
         (GRID, '{"seed": [1]}', "missing a required argument: 'width'"),
         (GRID, '{"width": []}', "no values for 'width'"),
         (GRID, '{"width": [len]}', "gives 'width' a builtin_function_or_method"),
+        (GRID, '{"width": [1, 0.5, 1.0]}', "both 1 and 1.0"),
+        (
+            RESULT,
+            '{"t": __import__("pandas").DataFrame([[1, 2]], columns=["a", "a"])}',
+            "two columns named 'a'",
+        ),
         (GRID, "[1, 2]", "must be a dict of values by parameter"),
         ("grid=", "gird=", "gird"),
         ('title="Demo"', "timeout=-1", "above 0"),
@@ -65,6 +71,9 @@ def test_values_arrive_as_plain_data(bench):
             frame = pandas.DataFrame({"k": ["a", "a"], "v": [1, n * by]})
             day = datetime.date(2020, 1, 2)
             return [numpy.float32(0.5), numpy.eye(1), day, frame, frame.groupby("k").sum()]
+        def frames():
+            years = pandas.DataFrame({"k": "a", "v": [1, 3]}, index=[2019, 2023])
+            return [years, years.groupby("k").agg({"v": ["min", "max"]})]
         def figure():
             return go.Figure(go.Bar(y=[1]))
         """
@@ -76,6 +85,10 @@ def test_values_arrive_as_plain_data(bench):
             "2020-01-02",
             [{"k": "a", "v": 1}, {"k": "a", "v": 6}],
             [{"k": "a", "v": 7}],
+        ]
+        assert lab.finish(lambda: lab.call("lab.x.frames")) == [
+            [{"index": 2019, "k": "a", "v": 1}, {"index": 2023, "k": "a", "v": 3}],
+            [{"k": "a", "v min": 1, "v max": 3}],
         ]
         figure = lab.finish(lambda: lab.call("lab.x.figure"))
         assert isinstance(figure, Figure)

@@ -87,6 +87,11 @@ IN_HELPER = {
 
 K, F = "K = 10\n", "def f():\n    return 10\n"
 CAT = "import sys; print(open(sys.argv[1]).read())"
+NATIVE = """import ctypes
+def read(path):
+    c, b = ctypes.CDLL(None), ctypes.create_string_buffer(9)
+    return c.read(c.open(path.encode(), 0), b, 2) and int(b.value)
+"""
 # The module-level code, the expression, the file that holds the 10 and its text, and other files.
 ELSEWHERE = {
     "from import": ("from lab.helper import K as J", "J", HELPER, K),
@@ -120,6 +125,25 @@ ELSEWHERE = {
                                     "d/k", "10"),
     "file read in C": ("import ctypes\nc = ctypes.CDLL(None)\nb = ctypes.create_string_buffer(9)",
                        "c.read(c.open(b'lab/k', 0), b, 2) and int(b.value)", "lab/k", "10"),
+    "path given to a step": (NATIVE + "@step\ndef g(paths):\n    return read(paths[0])",
+                             "g(['d' + chr(47) + 'k'])",
+                             "d/k", "10"),
+    "path in a query": (NATIVE, "read(\"from csv('data/k.csv')\".split(chr(39))[1])", "data/k.csv", "10"),
+    "pattern of paths": (NATIVE, "read('data/*.csv'.replace('*', 'k'))", "data/k.csv", "10"),
+    "module that a script imports": ("import subprocess as s, sys",
+                                     "int(s.check_output([sys.executable, 'go.py']))",
+                                     "tools.py", K, {"go.py": "import tools\nprint(tools.K)"}),
+    "neighbour of a script": ("import subprocess as s, sys",
+                              "int(s.check_output([sys.executable, 'bin/go.py']))",
+                              "bin/tools.py", K, {"bin/go.py": "import tools\nprint(tools.K)"}),
+    "file outside, opened to write": ("import os", "int(open(os.path.abspath('../k'), 'r+').read())",
+                                      "../k", "10"),
+    "locals": ("from lab.helper import C", "C['K']", HELPER, K + "C = dict(locals())"),
+    "function given to map": ("from lab.helper import R", "R[0]", HELPER,
+                              "R = []\ndef add(k):\n    R.append(k)\nDONE = list(map(add, [10]))"),
+    "step called on import": ("from lab.helper import K", "K", HELPER,
+                              "from site_builder import step\n@step\ndef f():\n    return 10\nK = f()"),
+    "step made by a call": ("from lab import helper\ng = step(helper.f)", "g()", HELPER, F),
 }  # fmt: skip
 
 

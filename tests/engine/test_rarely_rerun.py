@@ -53,6 +53,11 @@ HARMLESS = {
     "standard import added": (HELPER, "import math", "import json, math"),
     "class added": (HELPER, "def spare", "@dataclass\nclass New:\n    x: int = 1\ndef spare"),
     "project import added": (EXP, "import ran", "import ran\nimport lab.plain"),
+    "imports for a type checker": (
+        HELPER,
+        "K = 10",
+        "from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    import numpy\nK = 10",
+    ),
     "title": (EXP, '"Demo"', '"Other"'),
     "time limit": (EXP, 'title="Demo"', "timeout=50"),
     "grid reordered": (EXP, "[1, 2]", "list(range(2, 0, -1))"),

@@ -47,7 +47,9 @@ def test_a_nan_in_a_claim_is_an_error(bench, check):
     assert error.startswith("index.md:2") and "NaN" in error
 
 
-@pytest.mark.parametrize("check", ["r.mean", "[1] | select('gt', 5)", "a | fmt('.0f') > b | fmt('.0f')"])
+@pytest.mark.parametrize(
+    "check", ["'1 > 2'", "r", "r.mean", "[1] | select('gt', 5)", "a | fmt('.0f') > b | fmt('.0f')"]
+)
 def test_a_check_that_checks_nothing_is_an_error(bench, check):
     assert len(bench.errors(SET + f"{{% claim {check} %}}a{{% endclaim %}}")) == 1
 

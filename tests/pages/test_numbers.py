@@ -53,6 +53,13 @@ def test_a_calculated_number_names_its_parts(bench):
     assert tip == "Calculated from\nhighest score in demo: 3\nlowest score in demo: 1"
 
 
+def test_a_rounded_number_shows_the_digits_asked_for(bench):
+    text = (
+        "{{ 0.1234567 | round(6) }} {{ round(1234.5678, 2) }} {{ 2.6 | round }} {{ (0.1 + 0.2) | round(3) }}"
+    )
+    assert bench.show(text).text == "0.123457 1,234.57 3 0.3"
+
+
 def test_a_number_in_a_dict_keeps_its_origin(bench):
     shown = bench.show('{{ run("lab.exp.sizes").small }}')
     assert shown.html.select_one(".ll-number")["data-tip"].startswith("lab.exp.sizes()['small']")

@@ -1,9 +1,11 @@
 """What each kind of task does."""
 
+import dataclasses
 import inspect
 import os
 import sys
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import PurePath
 from typing import Any
 
 from site_builder.engine import values
@@ -12,6 +14,7 @@ from site_builder.engine.worker.grids import describe, options_of
 from site_builder.engine.worker.steps import Steps
 from site_builder.errors import LabError, suggest
 from site_builder.sources.digests import digest
+from site_builder.sources.syntax import LONGEST_PATH
 
 
 def perform(task: Task, steps: Steps, begin: Callable[[], None]) -> str:
@@ -23,22 +26,39 @@ def perform(task: Task, steps: Steps, begin: Callable[[], None]) -> str:
     if task.kind == Kind.NOTEBOOK:
         return values.dumps(_notebook(task, steps, begin), "Its output")
     target, name = _find(task.address, steps), task.address.partition(":")[2]
+
+    def call(function: Any, args: Any, kwargs: Any) -> Any:
+        steps.tracker.report.given.update(_texts([args, kwargs]))
+        return function(*args, **kwargs)
+
     begin()
     match task.kind:
         case Kind.TRIAL:
-            return values.dumps(_rows(target(**task.arguments), task.arguments), "The result")
+            return values.dumps(_rows(call(target, (), task.arguments), task.arguments), "The result")
         case Kind.STEP:
-            args, kwargs = steps.arguments(task)
-            options_of(target, name)
-            return values.dumps(steps.save(target.live_lab_body(*args, **kwargs)), name)
+            if getattr(target, "__qualname__", "") != name:  # else it may be the f of `other = step(f)`
+                options_of(target, name)
+            body = getattr(target, "live_lab_body", target)
+            return values.dumps(steps.save(call(body, *steps.arguments(task))), name)
         case Kind.CALL:
-            args, kwargs = values.loads(task.arguments)
-            return values.dumps(target(*args, **kwargs), "The result")
+            return values.dumps(call(target, *values.loads(task.arguments)), "The result")
         case Kind.DESCRIBE:
             return values.dumps(describe(target, name), "The grid")
         case Kind.INPUTS:
             return values.dumps(_inputs(options_of(target, name).inputs), "An input")
     return values.dumps(target, name)
+
+
+def _texts(value: Any, depth: int = 5) -> Iterator[str]:
+    """The short texts and paths in some arguments, also within containers and dataclasses."""
+    if isinstance(value, str | PurePath):
+        if len(str(value)) <= LONGEST_PATH:
+            yield str(value)
+    elif depth and isinstance(value, dict | list | tuple | set | frozenset):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _texts(item, depth - 1)
+    elif dataclasses.is_dataclass(value):
+        yield from _texts(getattr(value, "__dict__", None), depth)
 
 
 def _import(module: str, steps: Steps) -> Any:

@@ -29,6 +29,7 @@ class Files:
         self._ignored = (*tracker.library_folders, *SYSTEM, os.path.join(world.hashes.parent, ""))
         self._opened: dict[str, Signature | None] = {}
         self._made: set[str] = set()
+        self._appended: set[str] = set()
         self._events: dict[str, Callable[..., None]] = {
             "open": self._open,
             "os.listdir": self._list,
@@ -41,7 +42,7 @@ class Files:
 
     def install(self) -> None:
         sys.addaudithook(self._audit)
-        for name in ("stat", "lstat", "access"):  # Python has no audit events for these
+        for name in ("stat", "lstat", "access", "readlink"):  # Python has no audit events for these
             self._watch(os, name)
         for name in TESTS:  # on Windows, some skip os.stat
             if type(getattr(os.path, name, None)) is type(len):
@@ -57,21 +58,32 @@ class Files:
 
             vars(_posixsubprocess)["fork_exec"] = watched_fork_exec
 
-    def finish(self) -> None:
+    def finish(self, keep_outputs: bool) -> None:
         """Hashes what was read. A file that has changed since it was opened may have been read either way."""
         report = self.tracker.report
         for subject, before in self._opened.items():
-            found = self.world.get("file", subject)
-            report.seen[f"file {subject}"] = (
-                found if signature(self.world.root / subject) == before else UNSURE
-            )
-        for subject in report.wrote:  # its own output is no input, unless it read the project's file first
-            for kind in ("exists", "size"):
-                report.seen.pop(f"{kind} {subject}", None)
-            if self._opened.get(subject) is None or os.path.isabs(subject):
-                report.seen.pop(f"file {subject}", None)
+            is_same = signature(self.world.root / subject) == before
+            report.seen[f"file {subject}"] = self.world.get("file", subject) if is_same else UNSURE
+            if is_same and before:  # it was opened for writing, as a memory map is, but only read
+                report.wrote.discard(subject)
+        for subject in report.wrote:
+            self._finish_output(subject, keep_outputs)
         self._opened.clear()
         self._made.clear()
+        self._appended.clear()
+
+    def _finish_output(self, subject: str, keep: bool) -> None:
+        """A task's own output is no input, unless it read the project's file first."""
+        seen, is_outside = self.tracker.report.seen, os.path.isabs(subject)
+        answers = [seen.pop(f"{kind} {subject}", "") for kind in ("exists", "size")]
+        if self._opened.get(subject) is None or is_outside:
+            seen.pop(f"file {subject}", None)
+        if is_outside or subject in self._appended or not os.path.isfile(self.world.root / subject):
+            return
+        if None in answers or self._opened.get(subject, True) is None:
+            seen[f"made {subject}"] = self.world.get("file", subject)  # next time it will find the file
+        if keep:
+            seen[f"output {subject}"] = self.world.get("file", subject)
 
     def read(self, path: Any) -> None:
         if subject := self._subject(path):
@@ -102,9 +114,8 @@ class Files:
         @functools.wraps(original)
         def watched(path: Any, *args: Any, **kwargs: Any) -> Any:
             if kwargs.get("dir_fd") is None and self.tracker.counts():
-                self._note(
-                    "size" if "stat" in name and self._shows_size(sys._getframe(1)) else "exists", path
-                )
+                is_size = "stat" in name and self._shows_size(sys._getframe(1))
+                self._note("link" if name == "readlink" else "size" if is_size else "exists", path)
             return original(path, *args, **kwargs)
 
         setattr(owner, name, watched)
@@ -144,6 +155,8 @@ class Files:
             return
         if flags & (os.O_WRONLY | os.O_RDWR):
             self.tracker.report.wrote.add(subject)
+            if flags & os.O_APPEND:
+                self._appended.add(subject)
             if flags & os.O_TRUNC or (flags & os.O_CREAT and not os.path.exists(path)):
                 self._made.add(str(Path(subject)))
         if not flags & os.O_WRONLY:
@@ -160,7 +173,10 @@ class Files:
         name = os.fsdecode(database).removeprefix("file:").partition("?")[0]
         if name not in ("", ":memory:"):
             self.read(name)
-            self.read(f"{name}-wal") if os.path.exists(f"{name}-wal") else self._note("exists", f"{name}-wal")
+            if os.path.exists(log := f"{name}-wal"):
+                self.read(log)
+            else:
+                self._note("exists", log)
 
     def _start(self, *_: object) -> None:
         report = self.tracker.report

@@ -52,7 +52,20 @@ def _grids(grid: Any, name: str) -> list[dict[str, list[Any]]]:
                 f"The grid of {name} gives {key!r} a {type(odd[0]).__name__}. Use numbers, text, tuples, "
                 "lists or dicts: give other things a name, and look that up in the trial."
             )
+    for key in {key for grid in grids for key in grid}:
+        _check_distinct([value for grid in grids for value in grid.get(key, ())], key, name)
     return grids
+
+
+def _check_distinct(given: list[Any], key: str, name: str) -> None:
+    """1, 1.0 and True are different trials, but pages would select and average them as one."""
+    first: dict[float, float] = {}
+    for value in given:
+        if type(value) in (bool, int, float) and type(first.setdefault(value, value)) is not type(value):
+            raise LabError(
+                f"The grid of {name} gives {key!r} both {first[value]!r} and {value!r}, which are equal. "
+                "If they mean different things, give them names, and look those up in the trial."
+            )
 
 
 def _some(given: Any, name: str) -> list[Any]:

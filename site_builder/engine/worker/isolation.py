@@ -8,6 +8,7 @@ import os
 import sys
 import threading
 import time
+import typing
 import warnings
 from collections.abc import Iterator
 from types import FrameType
@@ -43,6 +44,10 @@ class Isolation:
             sys.path[:] = self._path
             sys.setrecursionlimit(self._limit)
             linecache.clearcache()
+            for clear in vars(typing)["_cleanups"]:  # typing keeps the classes that it has seen
+                clear()
+            if pyplot := sys.modules.get("matplotlib.pyplot"):
+                pyplot.close("all")
 
     def collect(self) -> None:
         """Dropped modules are cycles that may hold large arrays, which Python's collector does not weigh."""

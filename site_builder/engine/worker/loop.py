@@ -42,10 +42,10 @@ class Worker:
         self.importer.modules.update(start.modules)
         self.isolation, self.files = Isolation(), Files(self.tracker, world)
         self.imports = Imports(self.importer, self.files, self._seed)
-        self.steps = facade.runtime = Steps(channel, self.tracker, Path(start.store, "values"))
-        Variables(
-            self.tracker, world, (lambda name: channel.ask("env", name)) if start.remote else None
-        ).install()
+        self.steps = facade.runtime = Steps(channel, self.tracker, Path(start.store, "values"), start.root)
+        fetch = (lambda name: channel.ask("env", name)) if start.remote else None
+        self.variables = Variables(self.tracker, world, fetch)
+        self.variables.install()
         self.files.install()
         self.imports.install()
         if hasattr(os, "register_at_fork"):
@@ -55,6 +55,7 @@ class Worker:
         value, error = "", None
         report = self.tracker.report = Report()
         self.importer.described = task.address if task.kind in (Kind.DESCRIBE, Kind.INPUTS) else ""
+        self.steps.computing = task.address.partition(":")[0] if task.kind == Kind.STEP else ""
         with self.isolation.fresh(task.seed):
             self.tracker.active = True
             try:  # in a context of its own, where numpy and decimal keep their settings
@@ -63,8 +64,9 @@ class Worker:
                 self.tracker.active = False
                 error = self._explain(failure, task).replace(os.path.join(self.root, ""), "")
             self.tracker.active = False
-        self.files.finish()
+        self.files.finish(keep_outputs=task.kind == Kind.STEP)
         self.imports.finish()
+        self.variables.finish()
         self.importer.forget()
         report.spoiled |= project_threads_live()
         return Outcome(value, error, report)

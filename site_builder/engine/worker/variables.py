@@ -8,6 +8,7 @@ from typing import Any
 
 from site_builder.engine.worker.tracker import Tracker
 from site_builder.engine.world import World
+from site_builder.sources.libraries import STANDARD
 
 GO_BETWEENS = ("os", "collections.abc", "_collections_abc", "posixpath", "ntpath", "string", __name__)
 
@@ -35,6 +36,14 @@ class Variables:
             return names
 
         kind.__getitem__, kind.__iter__ = watched_get, watched_iterate
+
+    def finish(self) -> None:
+        """A library reads its settings as it loads, or in native code. By custom they start with its name."""
+        seen = self.tracker.report.seen
+        for name, version in list(seen.items()):
+            if name.startswith("import ") and version not in (None, STANDARD.version):
+                pattern = f"{name.removeprefix('import ').upper()}_*"
+                seen[f"env {pattern}"] = self.world.get("env", pattern)
 
     def _read(self, name: str) -> None:
         reader = sys._getframe(1)

@@ -153,7 +153,9 @@ class Evaluation:
 
     def _explain(self, error: Exception) -> str:
         if isinstance(error, UndefinedName):
-            return f"{str(error)!r} is not defined.{suggest(str(error), self.includes.names)}"
+            name, known = str(error), self.includes.names
+            scope = " It is set later, or only inside a loop, block or macro."
+            return f"{name!r} is not defined.{scope if name in known else suggest(name, known)}"
         if isinstance(error, LabError | jinja2.TemplateError):
             return str(error)
         return f"{type(error).__name__}: {error}"

@@ -18,7 +18,7 @@ from site_builder.pages.language.guards import Generator, Guards
 from site_builder.pages.language.repair import repair
 from site_builder.pages.language.translate import Tag, source, split
 from site_builder.pages.language.unknown import Undefined, Unknown, contagious
-from site_builder.pages.measures import fmt
+from site_builder.pages.measures import fmt, rounding
 from site_builder.pages.numbers import missing
 from site_builder.sources.memo import Memo
 
@@ -114,7 +114,7 @@ def _environment() -> Environment:
     filters = environment.filters
     filters.update({name: _numeric(filters[name]) for name in ("int", "float", "format")})
     filters.update({name: _extreme(filters[name]) for name in ("min", "max")})
-    filters.update(fmt=_numeric(fmt), e=str, escape=str)
+    filters.update(fmt=_numeric(fmt), round=rounding(filters["round"]), e=str, escape=str)
     for functions in (filters, environment.tests):
         functions.update({name: contagious(function) for name, function in functions.items()})  # type: ignore[arg-type]
     return environment

@@ -6,6 +6,7 @@ from dataclasses import replace
 from jinja2 import Environment, TemplateSyntaxError
 
 from site_builder.errors import suggest
+from site_builder.pages.language.tags import content
 from site_builder.pages.language.translate import Part, Tag
 
 _BLOCKS = ("if", "for", "claim", "live", "macro", "call", "block", "with", "filter", "set", "raw")
@@ -34,7 +35,7 @@ def repair(parts: list[Part], environment: Environment) -> list[Part]:
         word, words = tag.keyword, [each.keyword for _, each in opened]
         if word not in _KNOWN:
             misspelt = True
-            parts[index] = _failing(tag, f"There is no tag {word!r}.{suggest(word, _KNOWN - {'{{', '{#'})}")
+            parts[index] = _failing(tag, f"There is no tag {word!r}.{_meant(tag)}")
         elif word.startswith("end") and word[3:] in words:
             closers = close(len(words) - words[::-1].index(word[3:]))
             start, opener = opened.pop()
@@ -49,6 +50,12 @@ def repair(parts: list[Part], environment: Environment) -> list[Part]:
                 opened.append((index, tag))
     closers = close(0)
     return [*parts, closers]
+
+
+def _meant(tag: Tag) -> str:
+    if content(tag.text).startswith("("):
+        return f" To show a value, write {{{{ {tag.keyword}{content(tag.text)} }}}}."
+    return suggest(f"end{content(tag.text)}" if tag.keyword == "end" else tag.keyword, _KNOWN - {"{{", "{#"})
 
 
 def _opens(tag: Tag) -> bool:
@@ -67,7 +74,9 @@ def _fault(tag: Tag, environment: Environment) -> str | None:
     try:
         environment.parse(before + tag.text + after)
     except TemplateSyntaxError as error:
-        return f"Cannot read {' '.join(tag.text.split())}: {error.message}. {_AS_TEXT}"
+        spec = re.search(r":\s*([,.\d]+[a-z%]?)\s*-?\}\}$", tag.text)
+        advice = f'For a format, write | fmt("{spec[1]}").' if spec else _AS_TEXT
+        return f"Cannot read {' '.join(tag.text.split())}: {error.message}. {advice}"
     return None
 
 

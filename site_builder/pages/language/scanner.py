@@ -182,14 +182,19 @@ class _Scanner:
         return None
 
     def _dollar_end(self, start: int) -> int | None:
-        """Pandoc's rule tells maths from amounts: no space just inside the signs, no figure after them."""
+        """Pandoc's rule tells maths from amounts: no space just inside the signs, no figure after them.
+
+        Nor is a unit maths, as in ($) or $/kg, or anything with a claim in it.
+        """
         text, position, limit = self.text, start, self._limit(self._break(), start)
         while found := _IN_DOLLARS.search(text, position, limit):
             position = found.end()
             if found[0] in ("{{", "{%"):
                 position = tag_end(text, found.start()) or found.start() + 1
+                if keyword(text[found.start() : position]) == "claim":
+                    return None
             elif found[0] in "$`":
-                spaced = text[start].isspace() or text[found.start() - 1].isspace()
+                spaced = text[start] in " \t\n)/" or text[found.start() - 1] in " \t\n("
                 amount = text[position : position + 1].isdigit() or text.startswith("{{", position)
                 return None if found[0] == "`" or spaced or amount else position
         return None

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from jinja2 import StrictUndefined, UndefinedError
 from jinja2.utils import missing
 
+from site_builder.engine.results import Results
 from site_builder.errors import suggest
 
 if TYPE_CHECKING:
@@ -71,8 +72,11 @@ class Undefined(StrictUndefined):
             raise UndefinedError(f"{self._undefined_message}.")
         if owner is missing:
             raise UndefinedName(name)
+        if isinstance(owner, Results) and name in owner.metrics + owner.parameters:
+            raise UndefinedError(f'{name!r} is a column of {owner}. Use .mean("{name}") or .value("{name}").')
+        kind = "Results" if isinstance(owner, Results) else type(owner).__name__
         known = owner if isinstance(owner, Mapping) else [each for each in dir(owner) if each[0] != "_"]
-        raise UndefinedError(f"This {type(owner).__name__} has no {name!r}.{suggest(name, map(str, known))}")
+        raise UndefinedError(f"This {kind} has no {name!r}.{suggest(name, map(str, known))}")
 
     # Jinja binds these to its own method, and would print "Undefined" for the last two.
     __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = _fail_with_undefined_error

@@ -17,13 +17,15 @@ from site_builder.pages.visuals.colors import styles
 
 FALLBACK_RUNS = 100  # in the table for readers without JavaScript
 
+HIGH = ("high", "max")
+
 
 def panel(
     page: Page,
     name: str,
     *,
     metric: str | None = None,
-    best: str = "max",
+    best: str = "high",
     show: Sequence[str] | None = None,
     labels: Mapping[str, str] | None = None,
     formats: Mapping[str, str] | None = None,
@@ -73,7 +75,7 @@ def panel(
         "stored": runs,
         "suggestions": list(buttons.values()),
         "lines": _lines(lines or {}, view),
-        "sign": 1 if best == "max" else -1,
+        "sign": 1 if best in HIGH else -1,
         "plot": {"x": labels[view.x], "y": labels[view.metric], "log": bool(log_x)} if view.x else None,
         "series": _series(page, controls, color),
         "maxRuns": MAX_RUNS,
@@ -95,8 +97,8 @@ def panel(
 def _check_kinds(name: object, best: object, **dicts: object) -> None:
     if not isinstance(name, str):
         raise LabError('A panel takes the name of an experiment, as in panel("sweep").')
-    if best not in ("max", "min"):
-        raise LabError(f'`best` must be "max" or "min", not {best!r}.')
+    if best not in (*HIGH, "low", "min"):
+        raise LabError(f'`best` must be "high" or "low", not {best!r}.')
     for option, given in dicts.items():
         if not isinstance(given, Mapping | None):
             raise LabError(f"`{option}` must be a dict, not {given!r:.60}.")
@@ -150,4 +152,4 @@ def _series(page: Page, controls: Sequence[Control], color: str | None) -> dict[
 
 
 def _rank(value: float | None, best: str) -> float:
-    return math.inf if value is None else -value if best == "max" else value
+    return math.inf if value is None else -value if best in HIGH else value

@@ -55,7 +55,15 @@ def read(data: Any, function: str) -> Records:
         raise LabError(f"{function}() was given no rows.")
     if not all(isinstance(name, str) for name in names):
         rows = [{str(name): value for name, value in row.items()} for row in rows]
+    if results:
+        rows = [_with_none_named(row, results.parameters) for row in rows]
     return Records(rows, tuple(dict.fromkeys(map(str, names))), results)
+
+
+def _with_none_named(row: Row, parameters: tuple[str, ...]) -> Row:
+    """As a parameter, None is a choice like any other, and not a value that is missing."""
+    nones = {name: "None" for name in parameters if row.get(name, "") is None}
+    return row | nones if nones else row
 
 
 def _rows_of(columns: Mapping[str, Any]) -> list[Mapping[str, Any]]:

@@ -83,7 +83,7 @@ def with_best(sheet: Sheet, goals: Mapping[str, Any]) -> Sheet:
     """Marks each metric's best: along each row where it spreads over columns, else down its column."""
     rows = [list(row) for row in sheet.rows]
     for name, goal in goals.items():
-        if goal not in (True, "high", "low"):
+        if goal not in (True, "high", "low", "max", "min"):
             raise LabError(f'best takes "high" or "low", not {goal!r}.')
         places = [i for i, column in enumerate(sheet.columns) if column.name == name]
         if any(sheet.columns[i].across for i in places):
@@ -92,7 +92,7 @@ def with_best(sheet: Sheet, goals: Mapping[str, Any]) -> Sheet:
             contests = [[(row, i) for row in rows] for i in places]
         for contest in contests:
             scores = [row[i].value for row, i in contest if _rank(row[i].value)[0] == 0]
-            winner = (min if goal == "low" else max)(scores, default=math.nan)
+            winner = (min if goal in ("low", "min") else max)(scores, default=math.nan)
             for row, i in contest:
                 row[i] = row[i]._replace(best=row[i].value == winner)
     return replace(sheet, rows=rows)

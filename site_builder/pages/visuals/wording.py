@@ -23,6 +23,8 @@ class Wording:
         """A value that names a row, a column or a series. Its digits are kept, to tell it from others."""
         if isinstance(value, str | int | float | None) and value in self.labels:
             return str(self.labels[value])
+        if value == "None" and None in self.labels:
+            return str(self.labels[None])
         if isinstance(value, float) and math.isfinite(value) and name not in self.formats:
             return f"{value:,.10g}"
         return show(value, self.formats.get(name))

@@ -39,6 +39,11 @@ def places(errors):
         ("{{ 'a' | fmt('.1f') }}", "needs a number"),
         ("{{ 1 | fnt('.1f') }}", "or 'fmt'?"),
         ("{{ 1 is evn }}", "Did you mean 'even'"),
+        ("{% for w in [1] %}{% set best = w %}{% endfor %}{{ best }}", "only inside a loop"),
+        ("{{ results('demo').score }}", 'Use .mean("score")'),
+        ("{{ 1.5:.2f }}", 'write | fmt(".2f")'),
+        ("{% table(r) %}", "write {{ table(r) }}"),
+        ("{% claim 1 %}a{% end claim %}", "Did you mean 'endclaim'"),
         ("{{ 1 / 0 }}", "ZeroDivisionError"),
         ("{{ source('lab.exp.demo', hilight='a') }}", "Did you mean 'highlight'"),
         ("{{ 1 + }}", "Cannot read {{ 1 + }}"),
@@ -65,7 +70,7 @@ def places(errors):
 )
 def test_an_error_names_its_line_and_cause_and_hides_no_other(bench, text, says):
     errors = bench.errors(f"---\ntitle: T\n---\n\n{{{{ before }}}}\n\n{text}\n\n{{% set z = after %}}\n")
-    if "no {% end" in says or "endfi" in text:  # then the rest of the page is inside the block
+    if "no {% end" in says or "Did you mean 'end" in says:  # then the rest of the page is inside the block
         errors = [*errors[:2], "index.md:9"]
     assert places(errors) == ["index.md:5", "index.md:7", "index.md:9"], errors
     assert says in errors[1]

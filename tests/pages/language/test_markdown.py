@@ -59,6 +59,9 @@ def test_a_page_with_tags_only_in_code_is_left_alone(bench, text):
         "!!! note\n\n{% if true %}\n    One\n\n    X\n{% endif %}",
         "It costs $5, then X, then $9.",
         "From $X to $X, or $5 and X/$9.",
+        "Cost ($) is X, and the rate ($/h) is not.",
+        "5$/kg, or X$/kg",
+        "$a {% claim true %}X{% endclaim %} b$",
         "A lone ` tick\n\nX `code`",
         "- a ` tick\n- X ` tick",
         r"Escaped \` tick X \` and \[X\]",
@@ -85,6 +88,12 @@ def test_code_keeps_its_braces_beside_tags(bench):
     )
     assert shown.all("h2#here") == ["Setup"]
     assert shown.text == "Setup {{ a }} 1 {{ b }} ` {% c %}"
+
+
+def test_values_work_in_autolinks_and_attribute_lists(bench):
+    shown = bench.show('<{{ "https://example.org/a" }}> <{{ "b c" }}> ![x](a.png){ width="{{ 1200 }}" }')
+    assert (shown.html.a["href"], shown.html.img["width"]) == ("https://example.org/a", "1200")
+    assert "<b c>" in shown.text
 
 
 def test_amounts_do_not_become_maths(bench):

@@ -37,7 +37,7 @@ PROBE = """\
 
 FAULTS = {
     'panel("sweep", metric="scor")': "Did you mean 'score'",
-    'panel("sweep", best="high")': '"max" or "min"',
+    'panel("sweep", best="top")': '"high" or "low"',
     'panel("sweep", show=["param"])': "Did you mean 'params'",
     'panel("sweep", x="head")': "no numbers to plot against",
     'panel("sweep", lines=[1])': "`lines` must be a dict",

@@ -12,7 +12,8 @@ from bs4 import BeautifulSoup
 from site_builder.engine.results import Results
 from site_builder.engine.values import Figure
 from site_builder.errors import LabError
-from site_builder.pages.figures import figure, searchable
+from site_builder.pages.figures import figure
+from site_builder.pages.search import searchable
 
 
 @pytest.fixture
@@ -56,6 +57,12 @@ def test_a_long_curve_is_averaged_over_seeds_inside_a_band(spec):
     band, line = spec(Results("fit", "Fit", ("seed",), rows), x="epoch", y="loss")["data"]
     assert line["y"] == list(range(1, 31))
     assert (band["fill"], band["y"][0], band["y"][-1]) == ("toself", 2, 0)
+
+
+def test_none_in_a_grid_is_a_value_like_any_other(spec):
+    depths = Results("trees", "Trees", ("depth",), [{"depth": 1, "ap": 0.5}, {"depth": None, "ap": 0.9}])
+    [line] = spec(depths, "depth", "ap", labels={None: "any"})["data"]
+    assert (line["x"], line["y"]) == (["1", "any"], [0.5, 0.9])
 
 
 def test_a_scatter_of_plain_rows_keeps_each_and_a_nan_leaves_a_gap(spec):

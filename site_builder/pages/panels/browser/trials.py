@@ -5,7 +5,6 @@ import importlib.abc
 import importlib.util
 import json
 import os
-import pickle
 import pkgutil
 import shutil
 import sys
@@ -18,7 +17,7 @@ from typing import Any, NoReturn
 
 from site_builder import facade
 from site_builder.engine import values
-from site_builder.engine.calls import step_key
+from site_builder.engine.calls import Unpickler, step_key
 from site_builder.errors import LabError
 from site_builder.pages.panels.browser import loops
 from site_builder.pages.panels.readings import View
@@ -74,13 +73,14 @@ class Trials:
     def step(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         if "<locals>" in function.__qualname__:  # a build does not store these either
             return function(*args, **kwargs)
-        file = self.bundle["steps"].get(step_key(function, args, kwargs))
+        file = self.bundle["steps"].get(step_key(function, args, kwargs, str(self.root)))
         if file is None:
             raise LabError(
                 f"These settings need a value of the step “{function.__name__}” that this site has not "
                 "stored, and steps are not computed in the browser. Try settings nearer to a stored run."
             )
-        return pickle.loads((self.home / file).read_bytes())
+        with (self.home / file).open("rb") as value:
+            return Unpickler(value, str(self.root)).load()
 
     def results(self, name: str) -> NoReturn:
         raise LabError(f"This experiment reads the results of {name}, which the browser does not have.")
