@@ -60,6 +60,9 @@ class Traces:
         found, code = self._reaches[usage]
         self._note_outputs(report)
         trace = code | self._seen(report)
+        if "st_size" in found.attributes:
+            for name in unseen.sizes(report, self.settings.root):
+                trace = self._portable(name, self.current(name)) | trace
         if unseen.is_opaque(report, found):
             trace = self._unseen(report, found, started) | trace
         loaded = [name for name, has_loaded in report.modules.items() if has_loaded]

@@ -85,6 +85,14 @@ def _matches(pattern: str, world: World, skip: tuple[Path, ...]) -> Iterator[str
             yield f"file {Path(os.path.normpath(found)).as_posix()}"
 
 
+def sizes(report: Report, root: Path) -> Iterator[str]:
+    """Of the files in each folder listed: `os.scandir` tells them with no call that can be watched."""
+    for name, found in report.seen.items():
+        kind, _, folder = name.partition(" ")
+        if kind == "list" and found and os.path.isdir(root / folder):
+            yield from (f"size {Path(folder, entry).as_posix()}" for entry in os.listdir(root / folder))
+
+
 def variables(strings: Iterable[str]) -> set[str]:
     """Each word in capitals may name a variable that a child process reads."""
     return {word for string in strings for word in re.findall(r"\b[A-Z][A-Z0-9_]+\b", string)}

@@ -32,12 +32,13 @@ class Reach:
     code: frozenset[str]  # "kind subject", as Fingerprints takes them
     strings: frozenset[str]  # the literals in that code
     imports: frozenset[str]  # the dotted names of libraries that it mentions
+    attributes: frozenset[str]
 
 
 def reach(usage: Usage, fingerprints: Fingerprints) -> Reach:
     walk = _Walk(fingerprints, usage)
     walk.run()
-    return Reach(frozenset(walk.code), frozenset(walk.strings), frozenset(walk.libraries))
+    return Reach(*map(frozenset, (walk.code, walk.strings, walk.libraries, walk.attributes)))
 
 
 class _Walk:
@@ -46,6 +47,7 @@ class _Walk:
         self.outlines: dict[str, Outline] = {}
         self.code: set[str] = set()
         self.strings: set[str] = set()
+        self.attributes: set[str] = set()
         self.libraries: set[str] = set()
         self.seen: set[tuple[str, Piece | Chain]] = set()
         self.todo: list[tuple[str, Piece | Chain]] = []
@@ -102,6 +104,7 @@ class _Walk:
 
     def read(self, module: str, piece: Piece) -> None:
         self.strings |= piece.strings
+        self.attributes |= piece.attributes
         self.add(module, piece.names)
         # Strings name globals too: in a quoted annotation, a formula, a data frame's query.
         words = {word for string in piece.strings for word in re.findall(r"\w+", string)}

@@ -138,6 +138,8 @@ ELSEWHERE = {
                               "bin/tools.py", K, {"bin/go.py": "import tools\nprint(tools.K)"}),
     "file outside, opened to write": ("import os", "int(open(os.path.abspath('../k'), 'r+').read())",
                                       "../k", "10"),
+    "settings of a library": ("import matplotlib", "matplotlib.rcParams['font.size']", "matplotlibrc",
+                              "font.size: 10"),
     "locals": ("from lab.helper import C", "C['K']", HELPER, K + "C = dict(locals())"),
     "function given to map": ("from lab.helper import R", "R[0]", HELPER,
                               "R = []\ndef add(k):\n    R.append(k)\nDONE = list(map(add, [10]))"),
@@ -209,6 +211,7 @@ def test_code_that_is_added_or_moved_is_seen(bench, before, after):
         ("10 * len(list(Path('runs').rglob('*.txt')))", "runs/deep/b.txt"),
         ("os.path.getsize('runs/deep/a')", "runs/deep/a"),
         ("10 * bool(importlib.util.find_spec('extra'))", "extra.py"),
+        ("sum(e.stat().st_size for e in os.scandir('runs/deep'))", "runs/deep/a"),
         ("optional()", "lab/extra.py"),
     ],
 )

@@ -30,6 +30,7 @@ class Files:
         self._opened: dict[str, Signature | None] = {}
         self._made: set[str] = set()
         self._appended: set[str] = set()
+        self._settings: set[str] = set()
         self._events: dict[str, Callable[..., None]] = {
             "open": self._open,
             "os.listdir": self._list,
@@ -66,6 +67,8 @@ class Files:
             report.seen[f"file {subject}"] = self.world.get("file", subject) if is_same else UNSURE
             if is_same and before:  # it was opened for writing, as a memory map is, but only read
                 report.wrote.discard(subject)
+        for subject in self._settings:
+            report.seen.setdefault(f"file {subject}", self.world.get("file", subject))
         for subject in report.wrote:
             self._finish_output(subject, keep_outputs)
         self._opened.clear()
@@ -98,6 +101,17 @@ class Files:
         elif event in self._events and self.tracker.counts():
             with self.tracker.paused():
                 self._events[event](*args)
+        elif event == "open" and not args[2] & (os.O_WRONLY | os.O_RDWR):
+            self._note_settings(args[0])
+
+    def _note_settings(self, path: Any) -> None:
+        """A library may look for settings in the working folder as it loads: once per worker."""
+        if self.tracker.is_on and isinstance(path, str | os.PathLike) and not os.path.isabs(path):
+            with self.tracker.paused():
+                if not (str(path).endswith(".py") or os.path.isdir(path)) and (
+                    subject := self._subject(path)
+                ):
+                    self._settings.add(subject)
 
     def _note_package(self, name: str) -> None:
         """For code that asks for a package's version without importing it."""
@@ -113,15 +127,22 @@ class Files:
 
         @functools.wraps(original)
         def watched(path: Any, *args: Any, **kwargs: Any) -> Any:
-            if kwargs.get("dir_fd") is None and self.tracker.counts():
-                is_size = "stat" in name and self._shows_size(sys._getframe(1))
-                self._note("link" if name == "readlink" else "size" if is_size else "exists", path)
+            if kwargs.get("dir_fd") is None:
+                self._test(name, path, sys._getframe(1))
             return original(path, *args, **kwargs)
 
         setattr(owner, name, watched)
         for abilities in (os.supports_fd, os.supports_dir_fd, os.supports_follow_symlinks):
             if original in abilities:
                 abilities.add(watched)
+
+    def _test(self, function: str, path: Any, caller: FrameType) -> None:
+        if not self.tracker.counts():
+            self._note_settings(path)
+        elif function == "readlink":
+            self._note("link", path)
+        else:
+            self._note("size" if "stat" in function and self._shows_size(caller) else "exists", path)
 
     def _shows_size(self, frame: FrameType | None) -> bool:
         while frame and not self.tracker.is_authors(frame):
