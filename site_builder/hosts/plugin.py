@@ -93,7 +93,8 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     def on_pre_page(self, page: Page, /, *, config: MkDocsConfig, files: Files) -> None:
         if isinstance(notebook := self._rendered(page), RenderedNotebook):
             page.render = lambda *_: fill_notebook_page(page, notebook)  # type: ignore[method-assign]
-            page.file._content = ""  # it is no Markdown, so no plugin should read it as such
+            page.markdown = ""  # it is no Markdown, so no plugin should read it as such
+            page.read_source = lambda *_: None  # type: ignore[method-assign]
 
     @event_priority(50)  # before other template engines, after plugins that paste files in
     def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import json
 import logging
 import tempfile
@@ -37,6 +38,8 @@ def _convert(document: Json, options: Json) -> str:
             rf"\begin{{{name}}}{body}\end{{{name}}}", block=True
         ),
     )
+    if "mathjax_version" in inspect.signature(nb2html).parameters:  # from 0.27, whose default bypasses those
+        options = options | {"mathjax_version": 2}
     silent = patch.object(logging.getLogger("mkdocs.mkdocs-jupyter"), "disabled", True)
     with tempfile.TemporaryDirectory() as folder, marked, silent:
         file = Path(folder, "notebook.ipynb")
