@@ -49,7 +49,7 @@ def run(project, module, *args):
 
 
 def _sample(process, sizes, children, ended):
-    while not ended.wait(0.05):
+    while not ended.wait(0.1):
         with contextlib.suppress(psutil.Error):
             family = process.children(recursive=True)
             children.update(child.pid for child in family)

@@ -1,9 +1,11 @@
 """Files that tasks write, and paths that they pass around."""
 
 import shutil
+import time
 
 import pytest
 
+from site_builder.engine import world
 from tests.engine.bench import EXP
 
 CHECKPOINT = """
@@ -74,3 +76,15 @@ def test_a_librarys_own_variables_count_and_its_mere_import_reads_no_data(bench,
     assert bench.run().trials == 0
     monkeypatch.setenv("SKLEARN_WORKING_MEMORY", "20")
     assert bench.run().scores == [21, 22]
+
+
+def test_a_large_file_is_not_read_again_yet_an_edit_that_keeps_size_and_mtime_is_seen(bench, monkeypatch):
+    bench.demo("int(open('lab/big').read(2))", files={"lab/big": "10" + " " * 2_000_000})
+    time.sleep(0.05)  # a file saved just now is always read
+    bench.run()
+    hashed, original = [], world._hash
+    monkeypatch.setattr(world, "_hash", lambda path: hashed.append(path) or original(path))
+    assert (bench.run().trials, hashed) == (0, [])
+    bench.replace("lab/big", "10", "20")
+    assert bench.run().scores == [21, 22]
+    assert hashed
