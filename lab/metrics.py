@@ -10,7 +10,7 @@ from lab.world import TARGET, Data
 def precision_recall(
     scores: Floats, y: Labels, target: int = TARGET
 ) -> tuple[Floats, Floats]:
-    """The two as a threshold falls through the scores. Ties pass it together."""
+    """Precision and recall as a threshold falls. Tied scores pass it together."""
     order = np.argsort(-scores)
     last_of_tie = np.flatnonzero(np.diff(scores[order], append=-np.inf))
     found = np.cumsum(y[order] == target)[last_of_tie]

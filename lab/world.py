@@ -33,12 +33,10 @@ class World:
     def __init__(self) -> None:
         normal = np.random.default_rng(0).standard_normal
         supers = SUPER_SPREAD * normal((N_SUPERS, N_INPUTS))
-        classes = supers.repeat(SUPER_SIZE, axis=0) + CLASS_SPREAD * normal(
-            (N_CLASSES, N_INPUTS)
-        )
-        self.centres = classes[:, None] + MODE_SPREAD * normal(
-            (N_CLASSES, N_MODES, N_INPUTS)
-        )
+        class_offsets = CLASS_SPREAD * normal((N_CLASSES, N_INPUTS))
+        mode_offsets = MODE_SPREAD * normal((N_CLASSES, N_MODES, N_INPUTS))
+        classes = supers.repeat(SUPER_SIZE, axis=0) + class_offsets
+        self.centres = classes[:, None] + mode_offsets
         self.R1 = np.linalg.qr(normal((N_INPUTS, N_INPUTS))).Q
         U, _, Vt = np.linalg.svd(normal((N_INPUTS, N_INPUTS)))
         self.R2 = 1.5 * U @ Vt
