@@ -25,9 +25,7 @@ def prune(m: MLP, scores: list[Floats], width: int) -> MLP:
     for i, score in enumerate(scores):
         keep = np.sort(np.argsort(-score, kind="stable")[:width])
         layers[i] = layers[i][:, keep]  # the weights into these neurons
-        layers[i + 1] = layers[i + 1][
-            [*keep, -1]
-        ]  # the weights out of them, and the next bias
+        layers[i + 1] = layers[i + 1][[*keep, -1]]  # those out of them, and the bias
     return MLP.from_layers(layers)
 
 
