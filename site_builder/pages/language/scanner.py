@@ -194,7 +194,8 @@ class _Scanner:
                 if keyword(text[found.start() : position]) == "claim":
                     return None
             elif found[0] in "$`":
-                spaced = text[start] in " \t\n)/" or text[found.start() - 1] in " \t\n("
+                first, last = text[start], text[found.start() - 1]
+                spaced, unit = first.isspace() or last.isspace(), first in ")/" or last == "("
                 amount = text[position : position + 1].isdigit() or text.startswith("{{", position)
-                return None if found[0] == "`" or spaced or amount else position
+                return None if found[0] == "`" or spaced or unit or amount else position
         return None

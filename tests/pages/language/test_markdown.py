@@ -61,6 +61,7 @@ def test_a_page_with_tags_only_in_code_is_left_alone(bench, text):
         "From $X to $X, or $5 and X/$9.",
         "Cost ($) is X, and the rate ($/h) is not.",
         "5$/kg, or X$/kg",
+        "From 5\xa0$,X\xa0$ on",
         "$a {% claim true %}X{% endclaim %} b$",
         "A lone ` tick\n\nX `code`",
         "- a ` tick\n- X ` tick",
