@@ -11,6 +11,7 @@ from site_builder.engine.tasks import Report
 from site_builder.engine.world import World
 from site_builder.sources.outline import CHANGED
 from site_builder.sources.reach import Reach
+from site_builder.sources.snapshot import relative
 
 # Compiled libraries that leave the opening of files to Python.
 TRANSPARENT_NAMES = """PIL bottleneck charset_normalizer contourpy fontTools kiwisolver llvmlite markupsafe
@@ -67,22 +68,20 @@ def _paths(strings: Set[str], in_commands: bool) -> set[str]:
     if not in_commands:
         return {*strings, *(word for word in words if "/" in word or "." in word)}
     folders = (os.path.dirname(word) for word in words if word.endswith(".py"))
-    return {
-        *strings,
-        *words,
-        *(f"{folder}/*.py" for folder in folders if folder),
-    }  # a script imports its neighbours
+    neighbours = (f"{folder}/*.py" for folder in folders if folder)  # which a script may import
+    return {*strings, *words, *neighbours}
 
 
 def _matches(pattern: str, world: World, skip: tuple[Path, ...]) -> Iterator[str]:
     """The files that fit a pattern, and the folders in which another may turn up."""
-    folder = os.path.dirname(pattern.partition("*")[0]) or "."
-    yield f"data {Path(os.path.normpath(folder)).as_posix()}"
-    if "/" in pattern.partition("*")[2]:
-        yield from (name for name in world.within(world.root / folder, skip) if name.startswith("data "))
+    fixed, _, wild = pattern.partition("*")
+    folder = world.root / os.path.dirname(fixed)
+    yield f"data {relative(folder, world.root)}"
+    if "/" in wild:
+        yield from (name for name in world.within(folder, skip) if name.startswith("data "))
     for found in glob.iglob(pattern, root_dir=world.root, recursive=True):
         if not any((world.root / found).is_relative_to(each) for each in skip):
-            yield f"file {Path(os.path.normpath(found)).as_posix()}"
+            yield f"file {relative(world.root / found, world.root)}"
 
 
 def sizes(report: Report, root: Path) -> Iterator[str]:

@@ -22,9 +22,8 @@ _ADDRESS = re.compile(
     r"""\]\(<?[^\s()]*|^[ \t]*\[[^\]^\n]+\]: *\S+|<\w+://[^\s<>]*|\b(?:href|src)=["'][^"'\s]*""", re.MULTILINE
 )
 _AUTOLINK = re.compile(f"<({TOKEN.pattern})>")
-_ATTRIBUTES = re.compile(
-    r"<[a-zA-Z][\w-]*\s[^<>=\n]*=[^<>]*>|\{[^{}=\n]*\w=[^{}\n]*\}"
-)  # in HTML, or attr_list
+# Those of an HTML tag, or an attr_list.
+_ATTRIBUTES = re.compile(r"<[a-zA-Z][\w-]*\s[^<>=\n]*=[^<>]*>|\{[^{}=\n]*\w=[^{}\n]*\}")
 _ACTIVE = re.compile(r"(?!(?<=[^\W_])[-._](?=[^\W_]))[!-+\--/:-@\[-`{-~\t\n\r]|^ | $|(?<= ) ")
 _LATEX = {"\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", "\n": " ", "`": "'", "|": r"\vert "}
 

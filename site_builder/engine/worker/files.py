@@ -83,10 +83,12 @@ class Files:
             seen.pop(f"file {subject}", None)
         if is_outside or subject in self._appended or not os.path.isfile(self.world.root / subject):
             return
-        if None in answers or self._opened.get(subject, True) is None:
-            seen[f"made {subject}"] = self.world.get("file", subject)  # next time it will find the file
+        was_missing = None in answers or self._opened.get(subject, True) is None
+        found = self.world.get("file", subject) if was_missing or keep else None
+        if was_missing:
+            seen[f"made {subject}"] = found  # next time it will find the file
         if keep:
-            seen[f"output {subject}"] = self.world.get("file", subject)
+            seen[f"output {subject}"] = found
 
     def read(self, path: Any) -> None:
         if subject := self._subject(path):
@@ -108,9 +110,8 @@ class Files:
         """A library may look for settings in the working folder as it loads: once per worker."""
         if self.tracker.is_on and isinstance(path, str | os.PathLike) and not os.path.isabs(path):
             with self.tracker.paused():
-                if not (str(path).endswith(".py") or os.path.isdir(path)) and (
-                    subject := self._subject(path)
-                ):
+                may_be_settings = not (str(path).endswith(".py") or os.path.isdir(path))
+                if may_be_settings and (subject := self._subject(path)):
                     self._settings.add(subject)
 
     def _note_package(self, name: str) -> None:

@@ -123,7 +123,8 @@ class Evaluation:
         words = self.printer.tokens.plain(sentence)
         verdict = self.guard(place, lambda: self.printer.tokens.add(mark(words, check, compute(), evidence)))
         sign = self.printer.placeholder(verdict) if isinstance(verdict, Unknown) else verdict
-        if closer := _BLOCK_END.match(sentence.rpartition("\n")[2]) if "\n" in sentence else None:
+        _, has_lines, last_line = sentence.rpartition("\n")
+        if has_lines and (closer := _BLOCK_END.match(last_line)):
             sign = f"\n{closer[1]}\n{closer[1]}{sign}"
         return sentence + sign + body[len(sentence) :]
 
@@ -146,8 +147,10 @@ class Evaluation:
 
     def check_blocks(self, overrides: dict[str, int]) -> None:
         """Jinja drops a block that no parent has, with all the text in it."""
+        if self._doubt is not None:
+            return
         known = self.includes.blocks
-        for name in overrides.keys() - known if self._doubt is None else ():
+        for name in overrides.keys() - known:
             message = f"The block {name!r} is not in the file that this one extends.{suggest(name, known)}"
             self.printer.report(f"{self.printer.page.path}:{overrides[name]}", message)
 

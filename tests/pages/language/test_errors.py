@@ -70,9 +70,8 @@ def places(errors):
 )
 def test_an_error_names_its_line_and_cause_and_hides_no_other(bench, text, says):
     errors = bench.errors(f"---\ntitle: T\n---\n\n{{{{ before }}}}\n\n{text}\n\n{{% set z = after %}}\n")
-    if "no {% end" in says or "Did you mean 'end" in says:  # then the rest of the page is inside the block
-        errors = [*errors[:2], "index.md:9"]
-    assert places(errors) == ["index.md:5", "index.md:7", "index.md:9"], errors
+    after = [] if text == "{% if 1 %}a" else ["index.md:9"]  # an open if takes in the rest, and is skipped
+    assert places(errors) == ["index.md:5", "index.md:7", *after], errors
     assert says in errors[1]
 
 
