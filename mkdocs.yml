@@ -79,7 +79,8 @@ nav:
       - manual/start.md
       - manual/experiments.md
       - manual/pages.md
-      - manual/tables-and-figures.md
+      - manual/tables.md
+      - manual/figures.md
       - manual/panels.md
       - manual/notebooks.md
       - manual/staleness.md

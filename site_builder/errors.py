@@ -5,7 +5,24 @@ from difflib import get_close_matches
 
 
 class LabError(Exception):
-    """Something that the author can mend. The message says where, what, and what to do next."""
+    """Something that the author can mend. The message says what is wrong, and what to do next.
+
+    `file` and `line` say where, once that is known. The error prints as "file:line: message".
+    """
+
+    def __init__(self, message: str, file: str | None = None, line: int | None = None) -> None:
+        super().__init__(message, file, line)
+        self.message, self.file, self.line = message, file, line
+
+    def __str__(self) -> str:
+        if self.file is None:
+            return self.message
+        place = self.file if self.line is None else f"{self.file}:{self.line}"
+        return f"{place}: {self.message}"
+
+
+class TaskFailed(LabError):
+    """The lab's code raised an exception. The message holds its traceback."""
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

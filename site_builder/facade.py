@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, ParamSpec, Protocol, TypeVar, overload
 
 if TYPE_CHECKING:
-    from site_builder.engine.results import Results
+    from site_builder.data.results import Results
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -19,7 +19,7 @@ Input = str | os.PathLike[str] | Callable[[], object]
 
 
 @dataclass(frozen=True)
-class Options:
+class TaskOptions:
     """The arguments of a decorator, which it leaves on the function as `live_lab`."""
 
     title: str | None = None
@@ -73,7 +73,7 @@ def experiment(
     """
 
     def mark(function: Any) -> Any:
-        function.live_lab = Options(title, grid, inputs, alone, timeout)
+        function.live_lab = TaskOptions(title, grid, inputs, alone, timeout)
         return function
 
     return mark if function is None else mark(function)

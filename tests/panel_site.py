@@ -2,7 +2,7 @@
 
 import pytest
 
-from site_builder.pages import pyodide
+from site_builder.renderers.html import pyodide
 from tests.project import CONFIG, REPOSITORY, Project
 
 CACHE = REPOSITORY / ".cache/live-lab"

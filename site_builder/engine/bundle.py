@@ -1,40 +1,27 @@
 """What an experiment's trials used, for running them somewhere else."""
 
-from dataclasses import dataclass
-from pathlib import Path
-
+from site_builder.data.provider import Bundle
 from site_builder.engine.scheduler import Scheduler
 from site_builder.errors import LabError
 from site_builder.sources.digests import LENGTH
 from site_builder.sources.libraries import STANDARD
-from site_builder.sources.module import Module
-
-
-@dataclass(frozen=True)
-class Bundle:
-    function: str  # dotted
-    modules: dict[str, Module]
-    files: dict[str, Path]  # by path from the root
-    steps: dict[str, Path]  # pickles, by `step_key`
-    packages: list[str]  # import names
-    digests: dict[Path, str]  # of the files and the steps
 
 
 def bundle(scheduler: Scheduler, name: str) -> Bundle:
     experiment, root = scheduler.experiment(name), scheduler.settings.root
-    one_per_shelf = {record.shelf: key for key, record in scheduler.trials(name).items()}
+    one_per_shelf = {record.result_file: key for key, record in scheduler.trials(name).items()}
     used: dict[str, dict[str, str]] = {"effects": {}, "file": {}, "step": {}, "import": {}}
-    for shelf, key in one_per_shelf.items():
-        steps = (found for entry, found in shelf.trace.items() if found and entry.startswith("step "))
+    for result_file, key in one_per_shelf.items():
+        steps = (found for entry, found in result_file.trace.items() if found and entry.startswith("step "))
         if not all(scheduler.is_intact(found[-LENGTH:]) for found in steps):
             if scheduler.settings.frozen or scheduler.dry:
                 raise LabError(
                     f"The stored value of a step of {name} is damaged. Run `live-lab run {name} --force`."
                 )
-            shelf = scheduler.run(
+            result_file = scheduler.run(
                 scheduler.trial(experiment, key)
-            ).shelf  # only a trial knows its steps' arguments
-        for entry, found in shelf.trace.items():
+            ).result_file  # only a trial knows its steps' arguments
+        for entry, found in result_file.trace.items():
             kind, _, subject = entry.partition(" ")
             if found and kind in used:
                 used[kind][subject] = found
@@ -48,6 +35,4 @@ def bundle(scheduler: Scheduler, name: str) -> Bundle:
         files,
         dict(sorted(values.items())),
         sorted(package for package, version in used["import"].items() if version != STANDARD.version),
-        {file: used["file"][path] for path, file in files.items()}
-        | {file: file.name for file in values.values()},
     )

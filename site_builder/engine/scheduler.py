@@ -8,23 +8,25 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from site_builder.engine import probes, reasons, values
-from site_builder.engine.experiments import Experiment, call_text
-from site_builder.engine.freshness import Freshness, identity
-from site_builder.engine.progress import Progress
-from site_builder.engine.results import Results
-from site_builder.engine.runner import Runner
+from site_builder.data import values
+from site_builder.data.experiments import Experiment, call_text
+from site_builder.data.progress import Progress
+from site_builder.data.results import Results
+from site_builder.engine import declared
+from site_builder.engine.dependencies import reasons
+from site_builder.engine.dependencies.freshness import Freshness, identity
+from site_builder.engine.dependencies.surroundings import Surroundings
+from site_builder.engine.dependencies.traces import Traces
+from site_builder.engine.execution.runner import Runner
+from site_builder.engine.once import Once, about_to_wait
 from site_builder.engine.settings import Settings
-from site_builder.engine.store import Record, Shelf, Store
+from site_builder.engine.store.cache import ResultFile, Store, StoredResult
 from site_builder.engine.sweep import sweep
 from site_builder.engine.tasks import UNSURE, Kind, Task, Trace
-from site_builder.engine.traces import Traces
-from site_builder.engine.waiting import Once, about_to_wait
-from site_builder.engine.world import World
 from site_builder.errors import LabError
 from site_builder.sources.digests import digest
 from site_builder.sources.discovery import Catalogue, discover
-from site_builder.sources.fingerprints import Fingerprints
+from site_builder.sources.fingerprints.current import Fingerprints
 from site_builder.sources.snapshot import Snapshot
 
 
@@ -36,8 +38,8 @@ class Scheduler:
     def __init__(self, settings: Settings, force: bool, dry: bool, report: Callable[[str], None]) -> None:
         self.settings, self.force, self.dry, self.report = settings, force, dry, report
         self.snapshot, self.store = Snapshot(settings.root, settings.lab_dir), Store(settings.cache_dir)
-        self.world = World(settings.root, os.environ, self.store.hashes)
-        self.traces = Traces(settings, Fingerprints(self.snapshot, self.store.memo), self.world)
+        self.surroundings = Surroundings(settings.root, os.environ, self.store.hashes)
+        self.traces = Traces(settings, Fingerprints(self.snapshot, self.store.memo), self.surroundings)
         self.freshness = Freshness(self.store, self.traces, self._probe)
         self.runner = Runner(settings, self.store, self.traces, self._supply)
         self.progress: dict[str, Progress] = {}
@@ -50,7 +52,7 @@ class Scheduler:
     def value(self, task: Task) -> Any:
         return values.loads(self.record(task).value)
 
-    def record(self, task: Task) -> Record:
+    def record(self, task: Task) -> StoredResult:
         """For any task but a trial."""
         return self._once.get((task.kind, task.address, task.key), task.label, lambda: self._obtain(task))
 
@@ -61,7 +63,7 @@ class Scheduler:
             ("experiment", name), name, lambda: Experiment.described(address, self.value(task))
         )
 
-    def trials(self, name: str) -> dict[str, Record]:
+    def trials(self, name: str) -> dict[str, StoredResult]:
         return self._once.get(("trials", name), name, lambda: self._obtain_trials(self.experiment(name)))
 
     def results(self, name: str) -> Results:
@@ -77,37 +79,39 @@ class Scheduler:
         label = call_text(experiment.name, point)
         return Task(Kind.TRIAL, experiment.address, key, point, label, experiment.alone, experiment.timeout)
 
-    def run(self, task: Task) -> Record:
+    def run(self, task: Task) -> StoredResult:
         """Runs a task whatever is stored, and stores its result unless it is unsure what that rests on."""
         if task.kind.computes:
             task = replace(task, timeout=task.timeout or self.settings.timeout)
-        declared = self._declared(task, frozenset())  # before, in case an input moves meanwhile
+        inputs = self._declared(task, frozenset())  # before, in case an input moves meanwhile
         finished = self.runner.run(task)
-        trace = finished.trace | self._declared(task, finished.ran) | declared
+        trace = finished.trace | self._declared(task, finished.ran) | inputs
         if modules := " ".join(finished.loaded):
             trace[f"loads {modules}"] = self._once.get(
-                ("loaded", modules), modules, lambda: probes.loads(modules, self.freshness, None)
+                ("loaded", modules), modules, lambda: declared.loads(modules, self.freshness, None)
             )
         if UNSURE in trace.values():
-            return Record(Shelf(self.store.path / "unsure", trace), finished.value)
-        record = self.store.save(self.store.shelf(task.kind, task.address, trace), task.key, finished.value)
+            return StoredResult(ResultFile(self.store.path / "unsure", trace), finished.value)
+        record = self.store.save(
+            self.store.result_file(task.kind, task.address, trace), task.key, finished.value
+        )
         return self.freshness.use(task.kind, task.key, record)
 
     def is_intact(self, value: str) -> bool:
-        return self.world.get("file", str(self.store.values / value)) == value
+        return self.surroundings.get("file", str(self.store.values / value)) == value
 
-    def _is_complete(self, step: Record) -> bool:
+    def _is_complete(self, step: StoredResult) -> bool:
         """Whether its value, and the files that it wrote for its callers, are as it left them."""
         outputs = (
             (n.removeprefix("output "), then)
-            for n, then in step.shelf.trace.items()
+            for n, then in step.result_file.trace.items()
             if n.startswith("output ")
         )
         return self.is_intact(step.file) and all(
-            self.world.get("file", path) == then for path, then in outputs
+            self.surroundings.get("file", path) == then for path, then in outputs
         )
 
-    def _obtain(self, task: Task) -> Record:
+    def _obtain(self, task: Task) -> StoredResult:
         record = (
             None
             if self.force and task.kind.computes
@@ -125,7 +129,7 @@ class Scheduler:
         finally:
             self.progress[task.label] = Progress(task.label, 1)
 
-    def _obtain_trials(self, experiment: Experiment) -> dict[str, Record]:
+    def _obtain_trials(self, experiment: Experiment) -> dict[str, StoredResult]:
         name, address, keys = experiment.name, experiment.address, experiment.trials
         find = self.freshness.find
         records = {
@@ -172,7 +176,7 @@ class Scheduler:
 
         def look() -> str | None:
             if kind == "loads":
-                return probes.loads(subject, self.freshness, self.runner)
+                return declared.loads(subject, self.freshness, self.runner)
             if kind == "results":
                 return digest(ascii((self.results(subject).title, self.results(subject).rows)).encode())
             if (
@@ -180,7 +184,7 @@ class Scheduler:
                 and not self.experiment(subject.partition(":")[2]).has_inputs
             ):
                 return None
-            return probes.declared_inputs(subject, self.runner)
+            return declared.declared_inputs(subject, self.runner)
 
         return self._once.get(("probe", kind, subject), subject, look)
 

@@ -16,4 +16,4 @@ class Settings:
     scheduler: str | None = None  # the address of a Dask scheduler
     frozen: bool = False
     outputs: tuple[Path, ...] = ()  # folders that the build writes, which a cluster is not sent
-    gentle: bool = False  # trials give way to other processes
+    low_priority: bool = False  # trials give way to other processes

@@ -4,7 +4,7 @@ import contextvars
 import threading
 from collections.abc import Callable, Sequence
 
-from site_builder.errors import LabError
+from site_builder.errors import LabError, TaskFailed
 
 MAX_FAILURES = 5  # an experiment stops after this many failed trials
 
@@ -46,4 +46,4 @@ def _summary(failures: list[BaseException], untried: int, name: str) -> BaseExce
     lines = [line for cause, firsts in by_cause.items() for line in (*firsts, cause) if line]
     if untried:
         lines.append(f"{untried:,} more trials of {name} were not tried.")
-    return LabError("\n".join(lines))
+    return TaskFailed("\n".join(lines))

@@ -51,7 +51,7 @@ class Start:
     project_path: list[str]  # goes first on the import path
     store: str
     modules: dict[str, Module]  # the lab; a worker asks for the rest
-    gentle: bool = False
+    low_priority: bool = False
     remote: bool = False
 
 

@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
 
-    from site_builder.engine.lab import Lab
+    from site_builder.engine.session import Session
 
 TICK = 0.2  # seconds between looks at the work
 LINE_INTERVAL = 10.0
@@ -37,26 +37,26 @@ class Console:
         else:
             self._say(line)
 
-    def wait(self, lab: Lab, tick: Callable[[], object] = lambda: None) -> None:
+    def wait(self, session: Session, tick: Callable[[], object] = lambda: None) -> None:
         """Returns when all work has ended. `tick` is called now and then, and may start more."""
         self._next_line = time.monotonic() + LINE_INTERVAL / 5
         try:
-            while not lab.wait(TICK):
+            while not session.wait(TICK):
                 tick()
                 if self._has_terminal:
-                    self._draw(lab)
+                    self._draw(session)
                 elif self._shows_progress and time.monotonic() > self._next_line:
-                    self._write(lab)
+                    self._write(session)
         finally:
             if self._bar:
                 self._bar.stop()
             self._bar, self._tasks = None, {}
         if self._said:
-            self._write(lab)
+            self._write(session)
 
-    def _write(self, lab: Lab) -> None:
+    def _write(self, session: Session) -> None:
         self._next_line = time.monotonic() + LINE_INTERVAL
-        for work in lab.progress():
+        for work in session.progress():
             is_news = self._said.get(work.name) != work.done and (
                 work.name in self._said or work.done < work.total
             )
@@ -64,9 +64,9 @@ class Console:
                 self._say(f"{work.name}: {work.done:,} of {work.total:,} done")
                 self._said[work.name] = work.done
 
-    def _draw(self, lab: Lab) -> None:
+    def _draw(self, session: Session) -> None:
         bar = self._bar = self._bar or _start_bar()
-        for work in lab.progress():
+        for work in session.progress():
             if work.name not in self._tasks:
                 self._tasks[work.name] = bar.add_task(work.name)
             bar.update(

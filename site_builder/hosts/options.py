@@ -44,7 +44,7 @@ RULES: dict[str, Rule] = {
 
 
 @dataclass(frozen=True)
-class Options:
+class PluginOptions:
     lab_dir: str = "lab"
     cache_dir: str = ".cache/live-lab"
     workers: int | None = None
@@ -57,7 +57,7 @@ class Options:
     colors: dict[str, str] = field(default_factory=dict)
 
     @classmethod
-    def parse(cls, given: object) -> Options:
+    def parse(cls, given: object) -> PluginOptions:
         """An empty value, as `!ENV` gives for a variable that is not set, stands for the default."""
         if not isinstance(given, dict):
             raise LabError(f"The options of live-lab must be `name: value` lines, not {given!r}.")

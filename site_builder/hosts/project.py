@@ -11,10 +11,10 @@ from typing import TYPE_CHECKING, Any
 
 from site_builder.engine.settings import Settings
 from site_builder.errors import LabError
-from site_builder.hosts.options import Options
+from site_builder.hosts.options import PluginOptions
 
 if TYPE_CHECKING:
-    from site_builder.engine.results import Results
+    from site_builder.data.results import Results
 
 CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
 
@@ -22,7 +22,7 @@ CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml"
 @dataclass(frozen=True)
 class Project:
     settings: Settings
-    options: Options
+    options: PluginOptions
     docs_dir: Path
     source_url: str | None = None
     config_file: Path | None = None
@@ -39,7 +39,7 @@ class Project:
         edit_uri: str | None = None,
         config_file: Path | None = None,
     ) -> Project:
-        chosen, root = Options.parse(options), root.resolve()
+        chosen, root = PluginOptions.parse(options), root.resolve()
         lab, cache, docs, site = (
             Path(os.path.normpath(root / os.path.expanduser(folder)))
             for folder in (chosen.lab_dir, chosen.cache_dir, docs_dir, site_dir)
@@ -68,9 +68,9 @@ class Project:
 
 def results_of_nearest_site(name: str) -> Results:
     """What `site_builder.results` does in a script, or in plain Jupyter."""
-    from site_builder.engine.lab import Lab
+    from site_builder.engine.session import Session
 
-    with Lab(Project.load().settings, report=lambda line: print(line, file=sys.stderr)) as lab:
+    with Session(Project.load().settings, report=lambda line: print(line, file=sys.stderr)) as lab:
         results: Results = lab.finish(lambda: lab.results(name))
     return results
 

@@ -6,7 +6,7 @@ from pathlib import Path
 from mkdocs.utils import copy_file, write_file
 
 from site_builder.hosts import diff
-from site_builder.pages.page import Page
+from site_builder.templating.page import Page
 
 
 def publish(site_dir: Path, files: Mapping[str, bytes | Path], pages: list[Page]) -> None:

@@ -30,11 +30,6 @@ class Catalogue:
             raise LabError(f"Two experiments are named {name!r}: {' and '.join(places)}. Rename one.")
         return next(iter(places.values()))
 
-    def names(self) -> list[str]:
-        if self.unreadable:
-            raise LabError("\n".join(self.unreadable))
-        return [name for name in self.places if self.function(name)]
-
 
 def discover(snapshot: Snapshot) -> Catalogue:
     catalogue = Catalogue({}, [], snapshot.lab_dir.name)

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from site_builder.pages import pyodide
+from site_builder.renderers.html import pyodide
 from tests.panel_site import CACHE, RUNTIME, need_runtime, panel_project
 from tests.project import CONFIG, REPOSITORY, Project
 

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from textwrap import dedent
 
-from site_builder.engine.lab import Lab
+from site_builder.engine.session import Session
 from site_builder.engine.settings import Settings
 
 EXP, HELPER = "lab/exp.py", "lab/helper.py"
@@ -62,7 +62,9 @@ class Bench:
 
     def lab(self, force=False, dry=False, report=None, **settings):
         settings = {"cache_dir": self.cache, "workers": 1, "timeout": 60} | settings
-        return Lab(Settings(self.root, self.root / "lab", **settings), force=force, dry=dry, report=report)
+        return Session(
+            Settings(self.root, self.root / "lab", **settings), force=force, dry=dry, report=report
+        )
 
     def ran(self):
         return self.log.read_text().split()

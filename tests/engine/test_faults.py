@@ -227,7 +227,7 @@ def test_a_result_that_rests_on_a_failed_step_is_not_stored(bench):
     ],
 )
 def test_a_cycle_is_an_error(bench, expr, says, monkeypatch):
-    monkeypatch.setattr("site_builder.engine.waiting.MAX_DEPTH", 5)
+    monkeypatch.setattr("site_builder.engine.once.MAX_DEPTH", 5)
     top = (
         "@step\ndef a():\n    return b()\n@step\ndef b():\n"
         "    return a()\n@step\ndef down(n):\n    return down(n - 1)"

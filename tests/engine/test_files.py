@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from site_builder.engine import world
+from site_builder.engine.dependencies import surroundings
 from tests.engine.bench import EXP
 
 CHECKPOINT = """
@@ -82,8 +82,8 @@ def test_a_large_file_is_not_read_again_yet_an_edit_that_keeps_size_and_mtime_is
     bench.demo("int(open('lab/big').read(2))", files={"lab/big": "10" + " " * 2_000_000})
     time.sleep(0.05)  # a file saved just now is always read
     bench.run()
-    hashed, original = [], world._hash
-    monkeypatch.setattr(world, "_hash", lambda path: hashed.append(path) or original(path))
+    hashed, original = [], surroundings._hash
+    monkeypatch.setattr(surroundings, "_hash", lambda path: hashed.append(path) or original(path))
     assert (bench.run().trials, hashed) == (0, [])
     bench.replace("lab/big", "10", "20")
     assert bench.run().scores == [21, 22]

@@ -90,7 +90,7 @@ def test_an_experiment_that_asks_to_run_alone_has_nothing_beside_it(bench):
 
 
 def test_only_a_task_that_runs_alone_gets_every_core(bench):
-    from site_builder.engine.process import cores
+    from site_builder.engine.execution.process import cores
 
     top = "import os\nthreads = lambda: int(os.environ['OPENBLAS_NUM_THREADS'])\n"
     top += "@step(alone=True)\ndef big():\n    return threads()"

@@ -2,7 +2,7 @@
 
 import pytest
 
-from site_builder.engine.values import Figure
+from site_builder.data.values import Figure
 from site_builder.errors import LabError
 from tests.engine.bench import EXP
 

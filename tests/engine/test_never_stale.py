@@ -290,7 +290,9 @@ def test_a_version_that_is_only_looked_up_is_seen(bench):
 
 def test_another_python_runs_everything_again(bench, monkeypatch):
     bench.demo().run()
-    monkeypatch.setattr("site_builder.engine.traces.PYTHON", f"cpython {sys.version_info.major}.99.0")
+    monkeypatch.setattr(
+        "site_builder.engine.dependencies.traces.PYTHON", f"cpython {sys.version_info.major}.99.0"
+    )
     assert "Python's version changed" in bench.run().said
 
 

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from site_builder.engine.progress import Pending
+from site_builder.data.progress import Pending
 from site_builder.errors import LabError
 from tests.engine.bench import EXP, HELPER
 

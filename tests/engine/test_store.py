@@ -4,8 +4,8 @@ import hashlib
 import json
 import zlib
 
-from site_builder.engine import values
-from site_builder.engine.store import Store
+from site_builder.data import values
+from site_builder.engine.store.cache import Store
 from site_builder.engine.tasks import Kind
 
 TRACE = {"env LAB_STEPS": None, "python ": "cpython 3.11.7"}
@@ -27,6 +27,6 @@ def test_a_store_of_version_1_opens_whole(tmp_path):
 
     store = Store(tmp_path)
     [first], [second] = (store.records(Kind.TRIAL, "lab.exp:demo", key) for key in ("key1", "key2"))
-    assert (first.shelf.trace, second.value) == (TRACE, "[]")
+    assert (first.result_file.trace, second.value) == (TRACE, "[]")
     assert repr(values.loads(first.value)) == "[{'score': 0.5, 'gap': nan, 'shape': (1, 2)}]"
-    assert store.shelf(Kind.TRIAL, "lab.exp:demo", TRACE).path == file
+    assert store.result_file(Kind.TRIAL, "lab.exp:demo", TRACE).path == file

@@ -4,8 +4,8 @@ import shutil
 
 import pytest
 
-from site_builder.engine.lab import Lab
-from site_builder.engine.progress import Pending
+from site_builder.data.progress import Pending
+from site_builder.engine.session import Session
 from site_builder.engine.settings import Settings
 from tests.project import REPOSITORY
 
@@ -13,7 +13,7 @@ SPECIALIST = "lab/experiments/specialist.py"
 
 
 def lab_in(root, **options):
-    return Lab(Settings(root, root / "lab", REPOSITORY / ".cache/live-lab"), **options)
+    return Session(Settings(root, root / "lab", REPOSITORY / ".cache/live-lab"), **options)
 
 
 @pytest.fixture

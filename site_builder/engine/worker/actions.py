@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
-from site_builder.engine import values
+from site_builder.data import values
 from site_builder.engine.tasks import Kind, Task
 from site_builder.engine.worker.grids import describe, options_of
 from site_builder.engine.worker.steps import Steps
@@ -107,7 +107,7 @@ def _inputs(inputs: Any) -> dict[str, list[str]]:
 
 
 def _notebook(task: Task, steps: Steps, begin: Callable[[], None]) -> Any:
-    from site_builder.engine.notebook import execute
+    from site_builder.engine.worker.notebook import execute
 
     report = steps.tracker.report
     report.spoiled = True  # a shell changes much of the process

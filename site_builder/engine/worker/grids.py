@@ -7,7 +7,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from site_builder.errors import LabError, suggest
-from site_builder.facade import Options
+from site_builder.facade import TaskOptions
 
 MAX_TRIALS = 500_000
 
@@ -29,9 +29,9 @@ def describe(function: Any, name: str) -> dict[str, Any]:
     }
 
 
-def options_of(function: Any, name: str) -> Options:
+def options_of(function: Any, name: str) -> TaskOptions:
     options = getattr(function, "live_lab", None)
-    if not isinstance(options, Options):
+    if not isinstance(options, TaskOptions):
         raise LabError(f"A decorator hides {name} from Live Lab. Put @experiment or @step above the others.")
     if not (options.timeout is None or (isinstance(options.timeout, int | float) and options.timeout > 0)):
         raise LabError(f"The timeout of {name} must be a number of seconds above 0, not {options.timeout!r}.")

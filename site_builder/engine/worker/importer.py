@@ -8,7 +8,7 @@ from importlib.util import spec_from_file_location
 from types import CodeType, ModuleType
 
 from site_builder.engine.worker.marks import MARKS, compile_marked, marks_for
-from site_builder.engine.worker.tracker import Tracker
+from site_builder.engine.worker.watch.tracker import Tracker
 from site_builder.sources.module import Module
 
 

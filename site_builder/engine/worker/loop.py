@@ -7,17 +7,17 @@ import traceback
 from pathlib import Path
 
 from site_builder import facade
+from site_builder.engine.dependencies.surroundings import Surroundings
 from site_builder.engine.tasks import Kind, Outcome, Report, Start, Task
 from site_builder.engine.worker.actions import perform
 from site_builder.engine.worker.channel import Channel, Refused
-from site_builder.engine.worker.files import Files
 from site_builder.engine.worker.importer import Importer
-from site_builder.engine.worker.imports import Imports
 from site_builder.engine.worker.isolation import Isolation, project_threads_live
 from site_builder.engine.worker.steps import Steps
-from site_builder.engine.worker.tracker import Tracker
-from site_builder.engine.worker.variables import Variables
-from site_builder.engine.world import World
+from site_builder.engine.worker.watch.files import Files
+from site_builder.engine.worker.watch.packages import Imports
+from site_builder.engine.worker.watch.tracker import Tracker
+from site_builder.engine.worker.watch.variables import Variables
 from site_builder.errors import LabError
 from site_builder.sources.libraries import Libraries
 
@@ -36,15 +36,15 @@ class Worker:
         os.chdir(start.root)
         sys.path[:0] = start.project_path
         os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # a child's .pyc would miss an edit that keeps the mtime
-        world = World(Path(start.root), os.environ, Path(start.store, "hashes"))
+        surroundings = Surroundings(Path(start.root), os.environ, Path(start.store, "hashes"))
         self.tracker = Tracker(Libraries(sys.path))
         self.importer = Importer(start.root, self.tracker, lambda name: channel.ask("module", name))
         self.importer.modules.update(start.modules)
-        self.isolation, self.files = Isolation(), Files(self.tracker, world)
+        self.isolation, self.files = Isolation(), Files(self.tracker, surroundings)
         self.imports = Imports(self.importer, self.files, self._seed)
         self.steps = facade.runtime = Steps(channel, self.tracker, Path(start.store, "values"), start.root)
         fetch = (lambda name: channel.ask("env", name)) if start.remote else None
-        self.variables = Variables(self.tracker, world, fetch)
+        self.variables = Variables(self.tracker, surroundings, fetch)
         self.variables.install()
         self.files.install()
         self.imports.install()

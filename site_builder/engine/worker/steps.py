@@ -10,13 +10,13 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
-from site_builder.engine.calls import Pickler, Unpickler, pickled, step_key
-from site_builder.engine.results import Results
-from site_builder.engine.store import cannot_write
+from site_builder.data.results import Results
+from site_builder.engine.store.cache import cannot_write
+from site_builder.engine.store.pickles import Pickler, Unpickler, pickled, step_key
 from site_builder.engine.tasks import UNSURE, Kind, Report, Task
 from site_builder.engine.worker.channel import Channel
 from site_builder.engine.worker.grids import options_of
-from site_builder.engine.worker.tracker import Tracker
+from site_builder.engine.worker.watch.tracker import Tracker
 from site_builder.errors import LabError
 from site_builder.sources.digests import LENGTH
 

@@ -8,19 +8,19 @@ import logging
 import tempfile
 from pathlib import Path
 
-from site_builder.engine.lab import Lab
+from site_builder.data.provider import Provider
 from site_builder.errors import LabError
 from site_builder.hosts.notebooks.reading import Json, Notebook
-from site_builder.pages.markup import markup
+from site_builder.renderers.html.markup import markup
 
 OPTIONS = "theme show_input no_input no_prompt remove_tag_config highlight_extra_classes include_requirejs"
 MAKERS = ("mkdocs_jupyter", "nbconvert", "mistune", "pygments")
 
 
-def to_html(notebook: Notebook, document: Json, lab: Lab) -> str:
+def to_html(notebook: Notebook, document: Json, session: Provider) -> str:
     options = {name: notebook.options[name] for name in OPTIONS.split() if name in notebook.options}
-    inputs = [document, options, *map(lab.snapshot.version, MAKERS)]
-    return lab.memo.get(f"notebook {notebook.path}", inputs, lambda: _convert(document, options))
+    inputs = [document, options, *map(session.snapshot.version, MAKERS)]
+    return session.memo.get(f"notebook {notebook.path}", inputs, lambda: _convert(document, options))
 
 
 def _convert(document: Json, options: Json) -> str:

@@ -11,7 +11,7 @@ from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 
 from site_builder.hosts.notebooks.reading import Notebook
-from site_builder.hosts.options import Options
+from site_builder.hosts.options import PluginOptions
 
 
 class NotebookFile(File):
@@ -19,7 +19,7 @@ class NotebookFile(File):
         return True
 
 
-def adopt(files: Files, config: MkDocsConfig, options: Options) -> None:
+def adopt(files: Files, config: MkDocsConfig, options: PluginOptions) -> None:
     """Without that plugin, whose import alone slows every build, the notebooks in the nav become pages."""
     jupyter = config.plugins.get("mkdocs-jupyter")
     named = set() if jupyter else set(_paths(config.nav))

@@ -10,20 +10,20 @@ from html import escape
 from pathlib import Path
 from typing import Any
 
-from site_builder.engine.lab import Lab
-from site_builder.engine.progress import Pending
+from site_builder.data.progress import Pending
+from site_builder.engine.session import Session
 from site_builder.errors import LabError
 from site_builder.hosts.notebooks import tidying
 from site_builder.hosts.notebooks.conversion import to_html
 from site_builder.hosts.notebooks.reading import Json, Notebook, code_cells, code_to_run
-from site_builder.pages import figures
-from site_builder.pages.markup import markup
-from site_builder.pages.page import Page, Site
+from site_builder.renderers.html.markup import markup
 from site_builder.sources.digests import digest
+from site_builder.templating.functions import figure
+from site_builder.templating.page import Page, Site
 
 PLOTLY = "application/vnd.plotly.v1+json"
 FIGURE = re.compile(r'<div class="ll-notebook-figure">(\d+)</div>')
-OUR_STYLES = Path(__file__).parent.with_name("assets") / "notebook.css"
+OUR_STYLES = Path(__file__).with_name("notebook.css")
 
 
 @dataclass(frozen=True)
@@ -38,13 +38,13 @@ class RenderedNotebook:
     changed: bool = True
 
 
-def render_notebook(notebook: Notebook, lab: Lab, site: Site, *, convert: bool) -> RenderedNotebook:
-    page, title = Page(notebook.path, lab, site), None
+def render_notebook(notebook: Notebook, session: Session, site: Site, *, convert: bool) -> RenderedNotebook:
+    page, title = Page(notebook.path, session, site), None
     try:
         document = notebook.parse()
         title = None if notebook.options.get("ignore_h1_titles") else _first_heading(document)
         if notebook.is_run(document):
-            _fill_outputs(notebook, document, lab)
+            _fill_outputs(notebook, document, session)
         return _finished(notebook, document, page) if convert else RenderedNotebook(page)
     except Pending as pending:
         html = markup("notebook-waiting.html", title=title, progress=pending.progress, error=None)
@@ -55,10 +55,10 @@ def render_notebook(notebook: Notebook, lab: Lab, site: Site, *, convert: bool) 
         return RenderedNotebook(page, html, title and escape(title), errors=[error])
 
 
-def _fill_outputs(notebook: Notebook, document: Json, lab: Lab) -> None:
+def _fill_outputs(notebook: Notebook, document: Json, session: Session) -> None:
     """The engine is given only the code, so an edit to anything else runs nothing."""
     cells = list(code_cells(document))
-    for cell, ran in zip(cells, lab.notebook(notebook.file, list(map(code_to_run, cells))), strict=True):
+    for cell, ran in zip(cells, session.notebook(notebook.file, list(map(code_to_run, cells))), strict=True):
         cell.update(ran)
         cell["metadata"].pop("execution", None)  # the times of some earlier run
     document["metadata"].pop("widgets", None)
@@ -67,10 +67,10 @@ def _fill_outputs(notebook: Notebook, document: Json, lab: Lab) -> None:
 def _finished(notebook: Notebook, document: Json, page: Page) -> RenderedNotebook:
     page.files[notebook.download] = json.dumps(document, indent=1).encode()
     shown, specs = _for_the_page(document)
-    styles, html = tidying.split(to_html(notebook, shown, page.lab))
+    styles, html = tidying.split(to_html(notebook, shown, page.provider))
     html = tidying.typeset(html, lambda fault: page.notices.append(f"{page.path}: {fault}"))
     html, toc = tidying.outline(html, notebook.options.get("toc_depth", 6))
-    html = FIGURE.sub(lambda found: figures.embed(page, specs[int(found[1])]).html, html)
+    html = FIGURE.sub(lambda found: figure.embed(page, specs[int(found[1])]).html, html)
     sheet = styles.encode() + OUR_STYLES.read_bytes()
     page.files[path := f"assets/live-lab/notebook.{digest(sheet)[:8]}.css"] = sheet
     styles_url, download_url = (page.site.link(page.path, target) for target in (path, notebook.download))

@@ -8,7 +8,7 @@ from typing import Any
 from markdown.extensions.toc import nest_toc_tokens, unique
 
 from site_builder.errors import LabError
-from site_builder.pages.maths import mathml
+from site_builder.renderers.html.maths import mathml
 
 BODY = '<div class="jupyter-wrapper">'
 STYLE = re.compile(r"<style[^>]*>(.*?)</style>", re.DOTALL)

@@ -1,0 +1,1 @@
+"""A chart's series, axes and colours."""

@@ -1,0 +1,1 @@
+"""The "Try this" panel: controls over an experiment's grid."""

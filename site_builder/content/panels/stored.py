@@ -1,0 +1,70 @@
+"""The stored grid, as runs that the page carries with it."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from site_builder.content.panels.controls import Control
+from site_builder.content.panels.readings import View
+from site_builder.data.experiments import Experiment
+from site_builder.data.results import Results, Row
+from site_builder.errors import LabError, suggest
+
+MAX_POINTS = 2_000
+MAX_ROWS = 50_000
+OTHER_METRICS = 3
+
+Run = tuple[str, ...]  # a text per control
+
+
+def check_size(experiment: Experiment) -> None:
+    if len(experiment.points) > MAX_POINTS:
+        raise LabError(
+            f"{experiment.name} has {len(experiment.points):,} grid points, and a panel holds at most "
+            f"{MAX_POINTS:,}. Give the panel a smaller experiment of its own."
+        )
+
+
+def rows_by_run(
+    experiment: Experiment, results: Results, controls: Sequence[Control]
+) -> dict[Run, list[Row]]:
+    if len(results.rows) > MAX_ROWS:
+        raise LabError(
+            f"The curves of {experiment.name} have {len(results.rows):,} rows, and a panel holds at most "
+            f"{MAX_ROWS:,}. Return fewer rows per trial."
+        )
+    if not results.rows:
+        raise LabError(f"{experiment.name} gave no rows, so a panel has nothing to show.")
+    defaults = {parameter.name: parameter.default for parameter in experiment.parameters}
+    runs: dict[Run, list[Row]] = {}
+    for row in results.rows:
+        settings = defaults | {name: row[name] for name in results.parameters}
+        run = tuple(control.text(settings[control.name]) for control in controls)
+        runs.setdefault(run, []).append(settings | row)
+    return runs
+
+
+def view_of(
+    results: Results,
+    curves: bool,
+    metric: str | None,
+    others: Sequence[str] | None,
+    x: str | None,
+    formats: Mapping[str, str],
+) -> View:
+    """Fills in what the page left open. The first number in a curve's rows is taken as its x."""
+    numeric = [name for name in results.metrics if _is_numeric(results.column(name))]
+    if curves and x is None and len(numeric) > 1:
+        x = next(name for name in numeric if name != metric)
+    metric = metric or next((name for name in numeric if name != x), x)
+    if metric is None:
+        raise LabError(f"{results.experiment} has no metric that is a number, so a panel cannot rank it.")
+    if metric not in numeric:
+        raise LabError(f"{results.experiment} has no numeric metric {metric!r}.{suggest(metric, numeric)}")
+    if others is None:
+        others = [name for name in results.metrics if name != metric][:OTHER_METRICS]
+    return View(metric, [name for name in others if name != metric], x, formats)
+
+
+def _is_numeric(values: list[Any]) -> bool:
+    kinds = {type(value) for value in values} - {type(None)}
+    return bool(kinds) and all(issubclass(kind, int | float) for kind in kinds)

@@ -1,0 +1,1 @@
+"""What a result depends on: the kinds of dependency, whether each still holds, and why not."""

@@ -1,0 +1,1 @@
+"""Results and steps' values on disk."""

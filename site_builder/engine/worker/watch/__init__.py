@@ -1,0 +1,1 @@
+"""Observes what a task uses: files, packages, variables and hosts."""

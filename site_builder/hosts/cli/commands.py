@@ -1,0 +1,176 @@
+"""The `live-lab` command. Each command imports what it needs, so that all of them start quickly."""
+
+from __future__ import annotations
+
+import contextlib
+import functools
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from site_builder.errors import LabError
+from site_builder.hosts.cli.flags import config_file
+from site_builder.hosts.cli.runtime import runtime
+from site_builder.hosts.console import Console, report_of
+from site_builder.hosts.project import Project
+
+if TYPE_CHECKING:
+    from site_builder.data.results import Results
+    from site_builder.engine.session import Session
+
+SITE = click.Path(exists=True, file_okay=False, path_type=Path)
+
+
+class Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except LabError as error:
+            raise click.ClickException(str(error)) from None
+
+
+@click.group(cls=Commands, commands=[runtime], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="mkdocs-live-lab")
+def main() -> None:
+    """Documentation whose numbers come from code. To build or preview a site, use mkdocs."""
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
+def new(folder: Path) -> None:
+    """Write a small starter site."""
+    from site_builder.hosts.cli.scaffold import write_starter
+
+    write_starter(folder)
+    click.echo(f"Wrote a starter site to {folder}. To see it, run `mkdocs serve` there.")
+
+
+@main.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option("--force", is_flag=True, help="Run trials again even if their results are stored.")
+@config_file
+def run(project: Project, names: tuple[str, ...], force: bool) -> None:
+    """Run the missing trials of these experiments, or of all that pages use."""
+    console = Console(_note)
+    if names:
+        with _open_session(project, console, force=force) as session:
+            _results(session, names, console)
+    else:
+        with _survey(project, console, force=force) as (_, errors):
+            _fail_on(errors)
+    _note("All results are up to date.")
+
+
+@main.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@config_file
+def status(project: Project, names: tuple[str, ...]) -> None:
+    """Say what would run, and why. Runs no trial."""
+    console = Console(click.echo, progress=False)
+    if names:
+        with _open_session(project, console, dry=True) as session:
+            is_complete = len(_results(session, names, console)) == len(set(names))
+    else:
+        with _survey(project, console, dry=True) as (rendered_site, errors):
+            _fail_on(errors)
+            is_complete = not rendered_site.pending
+    if is_complete:
+        click.echo("Nothing would run: all results are up to date.")
+
+
+@main.command()
+@click.argument("name")
+@click.option("--format", "kind", type=click.Choice(["csv", "json"]), default="csv", show_default=True)
+@click.option("--json", "as_json", is_flag=True, help="Short for --format json.")
+@config_file
+def export(project: Project, name: str, kind: str, as_json: bool) -> None:
+    """Print an experiment's results: a row per trial. Missing trials run first."""
+    from site_builder.renderers.export import to_csv, to_json
+
+    console = Console(_note)
+    with _open_session(project, console) as session:
+        rows = _results(session, [name], console)[name].rows
+    text = to_json(rows) if as_json or kind == "json" else to_csv(rows)
+    click.echo(text.encode(), nl=not text.endswith("\n"))  # as bytes: UTF-8 whatever the terminal's code page
+
+
+@main.command()
+@click.argument("old_site", type=SITE)
+@click.argument("new_site", type=SITE)
+def diff(old_site: Path, new_site: Path) -> None:
+    """Print as Markdown the published numbers that moved between two built sites."""
+    from site_builder.hosts.diff import read, report
+
+    click.echo(report(read(old_site), read(new_site)).encode(errors="replace"))
+
+
+@main.command()
+@click.option("--all", "everything", is_flag=True, help="Drop every result, used or not.")
+@config_file
+def clean(project: Project, everything: bool) -> None:
+    """Drop the stored results that no page uses."""
+    console = Console(lambda line: None, progress=False)
+    if everything:
+        with _open_session(project, console, dry=True) as session:
+            freed = session.clean(everything=True)
+    else:
+        with _survey(project, console, dry=True) as (rendered_site, errors):
+            if errors:
+                raise LabError(
+                    f"{report_of(errors)}\n\nNothing was dropped: a faulty page may hide what it uses."
+                )
+            if rendered_site.pending:
+                raise LabError(
+                    f"Nothing was dropped: {rendered_site.pending[0]} lacks results, "
+                    "which may hide what else "
+                    "it uses. Do `live-lab run` first, or `live-lab clean --all`."
+                )
+            freed = rendered_site.session.clean()
+    click.echo(f"Freed {freed:,} bytes.")
+
+
+def _note(line: str) -> None:
+    click.echo(line, err=True)
+
+
+def _open_session(project: Project, console: Console, **mode: bool) -> Session:
+    from site_builder.engine.session import Session
+
+    return Session(project.settings, report=console.report, **mode)
+
+
+def _survey(project: Project, console: Console, **mode: bool) -> Any:
+    from site_builder.hosts.cli.survey import survey
+
+    return survey(project, functools.partial(_open_session, project, console, **mode), console)
+
+
+def _results(session: Session, names: Sequence[str], console: Console) -> dict[str, Results]:
+    """Asks for all of them before it waits, so that their trials run together. A dry lab leaves some out."""
+    from site_builder.data.progress import Pending
+
+    found: dict[str, Results] = {}
+    errors: dict[str, str] = {}
+    settled = None
+    while settled != session.settled:
+        settled = session.settled
+        for name in (name for name in names if name not in found and name not in errors):
+            try:
+                with contextlib.suppress(Pending):
+                    found[name] = session.results(name)
+            except LabError as error:
+                errors[name] = str(error)
+        console.wait(session)
+    _fail_on(list(dict.fromkeys(errors.values())))
+    if session.mixes_versions:
+        raise LabError(
+            "A file was saved while the trials ran, so the results may mix two versions. Try again."
+        )
+    return found
+
+
+def _fail_on(errors: list[str]) -> None:
+    if errors:
+        raise LabError(report_of(errors))

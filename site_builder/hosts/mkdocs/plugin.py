@@ -1,0 +1,201 @@
+"""The MkDocs plugin: renders the whole site first, then hands MkDocs each page as it asks."""
+
+from __future__ import annotations
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.exceptions import PluginError
+from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
+from mkdocs.structure.files import Files
+from mkdocs.structure.pages import Page
+
+from site_builder.engine.session import Session
+from site_builder.errors import LabError
+from site_builder.hosts.console import Console, report_of
+from site_builder.hosts.mkdocs import last_site, preview
+from site_builder.hosts.mkdocs.finishing import fill_notebook_page, finish_html, finish_page
+from site_builder.hosts.mkdocs.site import project_of, read_sources, site_of, with_body
+from site_builder.hosts.notebooks import files as notebook_files
+from site_builder.hosts.notebooks.rendering import RenderedNotebook
+from site_builder.hosts.options import PluginOptions
+from site_builder.hosts.publishing import publish
+from site_builder.hosts.rendered_site import RenderedSite
+from site_builder.renderers.html import assets, search
+from site_builder.templating.page import Site
+from site_builder.templating.references import References
+from site_builder.templating.rendered_page import RenderedPage
+
+if TYPE_CHECKING:
+    from jinja2 import Environment
+    from mkdocs.livereload import LiveReloadServer
+
+log = logging.getLogger("mkdocs.plugins.live_lab")
+
+
+class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
+    """One instance lasts through all the builds of `mkdocs serve`, and keeps their lab."""
+
+    def __init__(self) -> None:
+        self._serving = self._dirty = False
+        self._console = Console(log.info)
+        self._rendered_site: RenderedSite | None = None
+        self._shelved: Path | None = None
+        self._preview = preview.Preview(lambda: self._rendered_site)
+
+    def load_config(self, options: dict[str, Any], config_file_path: str | None = None) -> Any:
+        self._options = options
+        try:
+            PluginOptions.parse(options)
+        except LabError as error:
+            raise click.ClickException(f"{Path(config_file_path or 'mkdocs.yml').name}: {error}") from None
+        return super().load_config({}, config_file_path)
+
+    def on_startup(self, *, command: str, dirty: bool) -> None:
+        # With --no-livereload nothing would ever replace a placeholder, so that waits as a build does.
+        context = click.get_current_context(silent=True)
+        reloads = context is None or context.params.get("livereload", True)
+        self._serving, self._dirty = command == "serve" and reloads, dirty
+
+    def on_config(self, config: MkDocsConfig) -> None:
+        try:
+            self._project = project_of(config, self._options)
+        except LabError as error:
+            raise PluginError(f"{Path(config.config_file_path).name}: {error}") from None
+        config.extra_css[:0] = assets.STYLES  # first, so that the site's own styles win
+        config.extra_javascript += [*assets.SCRIPTS, *(preview.FILES if self._serving else ())]
+
+    @event_priority(-100)
+    def on_pre_build(self, *, config: MkDocsConfig) -> None:
+        if not (self._serving or self._dirty):
+            self._shelved = Path(config.site_dir)
+            last_site.shelve(self._shelved)
+
+    @event_priority(-10)  # after mkdocs-jupyter has claimed its notebooks
+    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        notebook_files.adopt(files, config, self._project.options)
+
+    @event_priority(-100)  # by now, other plugins have added and dropped their pages
+    def on_nav(self, nav: object, /, *, config: MkDocsConfig, files: Files) -> None:
+        rendered_site = self._rendered_site_for(site_of(self._project, files))
+        sources, self._unreadable = read_sources(self._project, config, files, drafts=self._serving)
+        rendered_site.read(sources)
+        self._complete(rendered_site)
+        for path in (path for path, entry in rendered_site.entries.items() if entry.rendered.changed):
+            vars(files.src_uris[path])["is_modified"] = lambda: True  # --dirty would look only at its mtime
+
+    @event_priority(-50)  # after mkdocs-jupyter, whose `render` would run the notebook again
+    def on_pre_page(self, page: Page, /, *, config: MkDocsConfig, files: Files) -> None:
+        if isinstance(notebook := self._rendered(page), RenderedNotebook):
+            page.render = lambda *_: fill_notebook_page(page, notebook)  # type: ignore[method-assign]
+            page.markdown = ""  # it is no Markdown, so no plugin should read it as such
+            page.read_source = lambda *_: None  # type: ignore[method-assign]
+
+    @event_priority(50)  # before other template engines, after plugins that paste files in
+    def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
+        assert self._rendered_site
+        path = page.file.src_uri
+        entry = self._rendered_site.entries.get(path)
+        if not (entry and isinstance(entry.source, str)):
+            return markdown
+        if (text := with_body(entry.source, markdown)) != entry.source:
+            self._rendered_site.render(path, text)
+            self._complete(self._rendered_site)
+        rendered = self._pages[path]
+        if rendered.title is not None:
+            page.meta["title"] = rendered.title
+        return rendered.markdown if rendered.changed else markdown
+
+    @event_priority(100)  # so that other plugins see no token
+    def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
+        if rendered := self._pages.get(path := page.file.src_uri):
+            html = finish_page(page, html, rendered, self._references)
+        is_watched = self._serving and (live := self._rendered(page)) and live.changed
+        return self._preview.mark(path, html) if is_watched else html
+
+    @event_priority(100)
+    def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
+        assert self._rendered_site
+        if self._serving and not env.bytecode_cache:
+            env.bytecode_cache = self._preview.templates
+        if errors := [*self._unreadable, *self._rendered_site.errors]:
+            report = report_of(errors)
+            if not self._serving:
+                raise PluginError(report)
+            log.log(logging.INFO if config.strict else logging.ERROR, report)  # --strict would end the server
+        last_site.discard(Path(config.site_dir))
+
+    @event_priority(50)  # MkDocs' own search reads the page next, and knows no `data-search-exclude`
+    def _hide_figures(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        whole = page.content or ""
+        self._hidden = whole if (searchable := search.searchable(whole)) != whole else None
+        page.content = searchable
+
+    @event_priority(-50)
+    def _show_figures(self, context: Any, /, *, page: Page, **_: Any) -> None:
+        page.content = self._hidden or page.content
+
+    @event_priority(-110)  # Material's blog converts each post's Markdown again, for its excerpt
+    def _finish_excerpts(self, context: Any, /, **_: Any) -> None:
+        for post in context.get("posts", ()):
+            if isinstance(post, Page) and (rendered := self._pages.get(post.file.src_uri)):
+                post.content = finish_html(post.content or "", rendered, self._references)
+
+    on_page_context = CombinedEvent(_hide_figures, _show_figures, _finish_excerpts)
+
+    @event_priority(100)
+    def on_post_build(self, *, config: MkDocsConfig) -> None:
+        assert self._rendered_site
+        pages = [entry.rendered.page for entry in self._rendered_site.entries.values()]
+        publish(Path(config.site_dir), assets.files() | (preview.FILES if self._serving else {}), pages)
+        self._preview.is_current = True
+        if not self._serving:
+            for notice in dict.fromkeys(notice for page in pages for notice in page.notices):
+                log.info(notice)
+            self._close()
+
+    def on_serve(
+        self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[[], None]
+    ) -> LiveReloadServer:
+        self._serving = True  # `serve --clean` passes its first build off as a real one
+        self._preview.attach(server)
+        return server
+
+    def on_build_error(self, *, error: Exception) -> None:
+        if not self._serving:
+            self.on_shutdown()
+
+    def on_shutdown(self) -> None:
+        self._preview.stop()
+        self._close()
+        if self._shelved:
+            last_site.restore(self._shelved)
+
+    def _rendered_site_for(self, site: Site) -> RenderedSite:
+        settings = replace(self._project.settings, low_priority=self._serving)
+        if self._rendered_site is None or self._rendered_site.session.settings != settings:
+            self._close()
+            self._rendered_site = RenderedSite(site, lambda: Session(settings, report=self._console.report))
+        elif self._rendered_site.site != site:
+            self._rendered_site.move_to(site)
+        return self._rendered_site
+
+    def _complete(self, rendered_site: RenderedSite) -> None:
+        if not self._serving:
+            rendered_site.complete(self._console)
+        self._pages = rendered_site.pages
+        self._references = References(rendered.page for rendered in self._pages.values())
+
+    def _rendered(self, page: Page) -> RenderedPage | RenderedNotebook | None:
+        entry = self._rendered_site and self._rendered_site.entries.get(page.file.src_uri)
+        return entry.rendered if entry else None
+
+    def _close(self) -> None:
+        if self._rendered_site:
+            self._rendered_site.session.close()
+        self._rendered_site = None

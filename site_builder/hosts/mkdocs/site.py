@@ -1,0 +1,86 @@
+"""Puts MkDocs' configuration and files in the terms of the core."""
+
+from __future__ import annotations
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.utils import get_relative_url
+from mkdocs.utils.meta import get_data
+
+from site_builder.errors import LabError
+from site_builder.hosts.notebooks import files as notebook_files
+from site_builder.hosts.project import Project
+from site_builder.hosts.rendered_site import Source
+from site_builder.templating.page import Site
+
+
+def project_of(config: MkDocsConfig, options: object) -> Project:
+    return Project.of(
+        Path(config.config_file_path).parent,
+        options,
+        docs_dir=config.docs_dir,
+        site_dir=config.site_dir,
+        repo_url=config.repo_url,
+        edit_uri=config.edit_uri,
+    )
+
+
+@dataclass(frozen=True)
+class Links:
+    """The URL of one page or file from another. A class, so that two sites can be compared."""
+
+    urls: dict[str, str]
+
+    def __call__(self, page: str, target: str) -> str:
+        return get_relative_url(self.urls.get(target, target), self.urls.get(page, page))
+
+
+def site_of(project: Project, files: Files) -> Site:
+    pages = files.documentation_pages(inclusion=InclusionLevel.all)
+    return Site(
+        project.docs_dir,
+        project.settings.cache_dir,
+        link=Links({file.src_uri: file.url for file in pages}),
+        source_url=project.source_url,
+        colors=project.options.colors,
+        maths=project.options.maths,
+    )
+
+
+def read_sources(
+    project: Project, config: MkDocsConfig, files: Files, *, drafts: bool = False
+) -> tuple[dict[str, Source], list[str]]:
+    """The pages that are ours, and an error for each that cannot be read."""
+    sources: dict[str, Source] = {}
+    errors = []
+    shown = InclusionLevel.is_in_serve if drafts else InclusionLevel.is_included
+    for file in files.documentation_pages(inclusion=shown):
+        if project.options.selects(file.src_uri):
+            try:
+                sources[file.src_uri] = notebook_files.read(file, config) or _text(file)
+            except LabError as error:
+                errors.append(str(error))
+                file.content_string = f"    {error}"  # MkDocs would stop at it, and so would its server
+    return sources, errors
+
+
+def with_body(text: str, body: str) -> str:
+    """The file as if it held this body, which another plugin made. Lines keep their numbers."""
+    saved = get_data(text)[0]
+    return text if saved == body else text[: len(text) - len(saved)] + body
+
+
+def _text(file: File) -> str:
+    try:
+        return file.content_string
+    except UnicodeDecodeError as error:
+        line = error.object.count(b"\n", 0, error.start) + 1
+        raise LabError(f"{file.src_uri}:{line}: This page is not UTF-8. Save it as UTF-8.") from None
+    except OSError as error:
+        if file.generated_by or not os.path.exists(file.abs_src_path or ""):
+            return ""  # its plugin supplies the text later
+        raise LabError(f"{file.src_uri}:1: This page cannot be read: {error.strerror}.") from None

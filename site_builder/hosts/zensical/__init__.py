@@ -1,0 +1,1 @@
+"""The Markdown extension through which Zensical builds a site."""

@@ -1,1 +1,0 @@
-"""Renders Markdown templates with numbers, tables, figures, listings, claims and panels."""

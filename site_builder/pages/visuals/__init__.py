@@ -1,1 +1,0 @@
-"""The parts behind `table` and `figure`: rows in, a sheet or a Plotly spec out."""

@@ -1,0 +1,1 @@
+"""Content as HTML, from the files in templates/."""

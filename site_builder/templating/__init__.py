@@ -1,0 +1,1 @@
+"""Turns a page's template into Markdown, with its content in place."""

@@ -1,0 +1,175 @@
+"""One run of a page's template. The compiled code calls these methods as `_run`; see guards.py."""
+
+import functools
+import re
+from collections.abc import Callable
+from contextlib import suppress
+from typing import Any
+
+import jinja2
+from jinja2 import Template
+from markupsafe import Markup
+
+from site_builder.content.claims import Evidence, mark
+from site_builder.data.progress import Pending
+from site_builder.errors import LabError, suggest
+from site_builder.templating.language.includes import Includes
+from site_builder.templating.language.loader import Unreadable
+from site_builder.templating.language.unknown import Halt, Undefined, UndefinedName, Unknown
+from site_builder.templating.printer import Printer
+
+Lazy = Callable[[], Any]
+Shape = tuple[Any, ...] | None  # of the names that a value is unpacked into
+
+_BLOCK_END = re.compile(r"([> \t]*)(?:```|~~~|\$\$\s*$|\|)")  # a line that a claim's mark cannot join
+
+
+class Evaluation:
+    def __init__(self, printer: Printer, includes: Includes) -> None:
+        self.printer, self.includes = printer, includes
+        self.place = f"{printer.page.path}:1"
+        self._decided: Any = None
+        self._doubt: Unknown | None = None  # once set, no value on the page can be trusted
+        self._evidence = Evidence()
+
+    def attempt(self, compute: Lazy) -> Any:
+        """The value, or an Unknown. An error is reported here, once; what follows from it stays silent."""
+        try:
+            return compute()
+        except Halt as halt:
+            return halt.unknown
+        except Pending as pending:
+            self.printer.pending = True
+            return Unknown(pending.progress)
+        except RecursionError:
+            raise
+        except Unreadable as error:
+            self.printer.report(*str(error).split(": ", 1))
+        except Exception as error:
+            if self._doubt is None:
+                self.printer.report(self.place, self._explain(error))
+        return Unknown()
+
+    def guard(self, place: str, compute: Lazy, shape: Shape = None) -> Any:
+        outer, self.place = self.place, place
+        value = self.attempt(lambda: _unpacked(compute(), shape))
+        self.place = outer
+        return _unpacked(value if self._doubt is None else self._doubt, shape)
+
+    def put(self, place: str, label: str, compute: Lazy) -> Markup:
+        def printed() -> Any:
+            value = compute()
+            return self.printer.put(value if self._doubt is None else self._doubt, label, place)
+
+        text = self.guard(place, printed)
+        return Markup(self.printer.placeholder(text) if isinstance(text, Unknown) else text)
+
+    def new_errors(self) -> Markup:
+        errors = self.printer.new_errors()
+        return Markup(errors and errors + "\n\n")
+
+    def fail(self, message: str) -> Any:
+        self.printer.report(self.place, message)
+        return Unknown()
+
+    def give_up(self, cause: Unknown) -> Unknown:
+        if self._doubt is None:
+            self._doubt = cause
+        return cause
+
+    def all_or_nothing(self, compute: Lazy) -> Any:
+        value = self.attempt(compute)
+        return self.give_up(value) if isinstance(value, Unknown) else value
+
+    def request(self, compute: Lazy) -> None:
+        """Starts work early. Its errors are reported where it is used."""
+        with self.printer.muted(), suppress(Halt, Exception):
+            compute()
+
+    # {% if %} and {% for %}
+
+    def truth(self, value: object) -> bool:
+        return bool(value)
+
+    def items(self, values: Any, shape: Shape) -> list[Any]:
+        return [_unpacked(value, shape) for value in values]
+
+    def undecided(self, place: str, compute: Lazy) -> bool:
+        self._decided = self.guard(place, compute)
+        return isinstance(self._decided, Unknown)
+
+    def decided(self) -> Any:
+        return self._decided
+
+    def skipped(self) -> Markup:
+        return Markup(self.printer.placeholder(self._decided) + "\n")
+
+    def keeps(self, place: str, compute: Lazy) -> bool:
+        return self.guard(place, lambda: self.all_or_nothing(lambda: bool(compute()))) is True
+
+    # {% call %} and {% claim %}
+
+    def bind(self, macro: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Callable[..., Any]:
+        return functools.partial(macro, *args, **kwargs)
+
+    def call_block(self, place: str, bound: Lazy, caller: Callable[..., str]) -> str:
+        text = self.guard(place, lambda: bound()(caller=caller))
+        return self.printer.placeholder(text) if isinstance(text, Unknown) else str(text)
+
+    def claim(self, place: str, check: str, compute: Lazy, caller: Callable[[], str]) -> str:
+        body = str(caller())
+        sentence = body.rstrip()
+        self._evidence = evidence = Evidence()
+        words = self.printer.tokens.plain(sentence)
+        verdict = self.guard(place, lambda: self.printer.tokens.add(mark(words, check, compute(), evidence)))
+        sign = self.printer.placeholder(verdict) if isinstance(verdict, Unknown) else verdict
+        _, has_lines, last_line = sentence.rpartition("\n")
+        if has_lines and (closer := _BLOCK_END.match(last_line)):
+            sign = f"\n{closer[1]}\n{closer[1]}{sign}"
+        return sentence + sign + body[len(sentence) :]
+
+    def witness(self, value: Any, name: str) -> Any:
+        return self._evidence.witness(value, name)
+
+    def compare(self, operands: list[Any], operators: list[str]) -> bool:
+        return self._evidence.compare(operands, operators)
+
+    # {% include %}, {% import %} and {% extends %}
+
+    def template(self, place: str, name: Lazy, need: str) -> Template:
+        found = self.guard(place, lambda: self.includes.load(name(), place.rpartition(":")[0], need))
+        if not isinstance(found, Unknown):
+            self.place = place  # to blame if the file includes itself
+            return found  # type: ignore[no-any-return]
+        if need == "needed":
+            self.give_up(found)
+        return self.includes.loader.literal(self.printer.placeholder(found))
+
+    def check_blocks(self, overrides: dict[str, int]) -> None:
+        """Jinja drops a block that no parent has, with all the text in it."""
+        if self._doubt is not None:
+            return
+        known = self.includes.blocks
+        for name in overrides.keys() - known:
+            message = f"The block {name!r} is not in the file that this one extends.{suggest(name, known)}"
+            self.printer.report(f"{self.printer.page.path}:{overrides[name]}", message)
+
+    def _explain(self, error: Exception) -> str:
+        if isinstance(error, UndefinedName):
+            name, known = str(error), self.includes.names
+            scope = " It is set later, or only inside a loop, block or macro."
+            return f"{name!r} is not defined.{scope if name in known else suggest(name, known)}"
+        if isinstance(error, LabError | jinja2.TemplateError):
+            return str(error)
+        return f"{type(error).__name__}: {error}"
+
+
+def _unpacked(value: Any, shape: Shape) -> Any:
+    if isinstance(value, Undefined):
+        str(value)  # raises, here and not where the name is next used
+    if shape is None:
+        return value
+    values = [value] * len(shape) if isinstance(value, Unknown) else list(value)
+    if len(values) != len(shape):
+        raise LabError(f"Cannot unpack {len(values)} values into {len(shape)} names.")
+    return tuple(map(_unpacked, values, shape))

@@ -1,0 +1,55 @@
+"""What a page function is given, and what it gives back."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from site_builder.data.provider import Provider
+
+
+@dataclass(frozen=True)
+class Site:
+    """What the host knows, in terms that belong to no host."""
+
+    docs_dir: Path
+    cache_dir: Path
+    link: Callable[[str, str], str]  # the URL of the second page from the first, both as paths in docs_dir
+    source_url: str | None = None  # the repository's address for the project root, with a closing slash
+    colors: Mapping[str, str] = field(default_factory=dict)  # the colour pinned to a series' name
+    maths: bool = False  # whether formulas are typeset, and so checked
+    language: str = "en"  # of the pages' prose, as a locale such as "de" or "pt_BR"
+    config: Mapping[str, Any] = field(default_factory=dict, compare=False)  # what pages get as `config`
+
+
+@dataclass(frozen=True)
+class Html:
+    """Finished HTML, which Markdown never reads. A block stands alone; the rest flows in a sentence."""
+
+    html: str
+    block: bool = True
+    text: str = ""  # what stands for it in a title
+
+
+@dataclass(frozen=True)
+class Listing:
+    """Lines of a source file that a page shows, for references to link to."""
+
+    path: str
+    lines: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Page:
+    """One rendering of one page. Page functions take it first, and add what they publish."""
+
+    path: str  # in docs_dir, with forward slashes
+    provider: Provider
+    site: Site
+    files: dict[str, bytes | Path] = field(default_factory=dict)  # by path in the built site
+    numbers: dict[str, str] = field(default_factory=dict)  # as shown, by a label that outlasts edits
+    notices: list[str] = field(default_factory=list)  # lines for the build's log
+    listings: dict[str, Listing] = field(default_factory=dict)  # by anchor

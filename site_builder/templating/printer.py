@@ -1,0 +1,118 @@
+"""Turns what a page prints into tokens, and keeps its errors and the numbers that it shows."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from markupsafe import Markup
+
+from site_builder.content.digits import missing, show
+from site_builder.content.numbers import Formatted, Measure, origins_of
+from site_builder.data.results import Results
+from site_builder.data.values import Figure
+from site_builder.errors import LabError
+from site_builder.renderers.html.markup import markup
+from site_builder.templating.language.unknown import Unknown
+from site_builder.templating.page import Html, Page
+from site_builder.templating.tokens import HANG, TOKEN, UNHANG, Tokens, Value
+
+_AROUND_TOKENS = re.compile(f"({TOKEN.pattern})")
+
+
+class Printer:
+    def __init__(self, page: Page) -> None:
+        self.page, self.tokens = page, Tokens()
+        self.pending = False
+        self.errors: dict[str, str] = {}  # each with its token
+        self._new_errors: list[str] = []
+        self._messages: set[str] = set()
+        self._unknowns: dict[str, Unknown] = {}  # by the token that stands in for each
+        self._labels: Counter[str] = Counter()
+        self._muted = False
+
+    def put(self, value: Any, label: str, place: str) -> str:
+        """`label` is the expression as written."""
+        if isinstance(value, Unknown):
+            return self.placeholder(value)
+        if isinstance(value, Markup):
+            return HANG + str(value) + UNHANG
+        if isinstance(value, Formatted):
+            return self._number(value.number, str(value), label, place)
+        if isinstance(value, int | float) and not isinstance(value, bool):
+            return self._number(value, show(value, getattr(value, "spec", None)), label, place)
+        if isinstance(value, Results | Figure):
+            raise LabError(
+                f"{label} is not text. Show it with table() or figure(), or take a number from it."
+            )
+        text = str(value)
+        if (callable(value) and text) or isinstance(value, Iterator):
+            raise LabError(f"{label} is not text. Call it if it is a function, or join its items.")
+        return "".join(self._text(part) for part in _AROUND_TOKENS.split(text))
+
+    def value_of(self, printed: object) -> object:
+        """The number behind a macro's output, if that is all it holds."""
+        if isinstance(printed, Markup) and TOKEN.fullmatch(token := str(printed).strip(f"{HANG}{UNHANG} \n")):
+            piece = self.tokens[token]
+            return piece.value if isinstance(piece, Value) else self._unknowns.get(token, printed)
+        return printed
+
+    def placeholder(self, unknown: Unknown) -> str:
+        if not (token := self.new_errors()):
+            html = markup("placeholder.html", progress=unknown._progress, block=unknown._block)
+            token = self.tokens.add(Html(html, block=unknown._block, text="…"))
+        self._unknowns[token] = unknown
+        return token
+
+    def report(self, place: str, message: str) -> None:
+        if not place.startswith(f"{self.page.path}:"):
+            first, newline, rest = message.partition("\n")
+            message = f"{first} (on the page {self.page.path}){newline}{rest}"
+        error = f"{place}: {message}"
+        repeated_traceback = " failed:\n" in message and message in self._messages
+        if not (self._muted or error in self.errors or repeated_traceback):
+            self._messages.add(message)
+            self.errors[error] = self.tokens.add(Html(markup("error.html", error=error), False, "…"))
+            self._new_errors.append(self.errors[error])
+
+    def errors_in_order(self) -> list[str]:
+        """Those of included files, then the page's own, each by line."""
+
+        def position(error: str) -> tuple[bool, str, int]:
+            file, line = re.split(r":(\d+): ", error, maxsplit=1)[:2]
+            return file == self.page.path, file, int(line)
+
+        return sorted(self.errors, key=position)
+
+    def new_errors(self) -> str:
+        """The tokens of the errors that have not been given a place yet."""
+        tokens, self._new_errors = self._new_errors, []
+        return "".join(tokens)
+
+    @contextmanager
+    def muted(self) -> Iterator[None]:
+        self._muted = True
+        try:
+            yield
+        finally:
+            self._muted = False
+
+    def _text(self, text: str) -> str:
+        if not text or text.isalnum() or TOKEN.fullmatch(text):
+            return text
+        return self.tokens.add(Value(text, text))
+
+    def _number(self, number: float, text: str, label: str, place: str) -> str:
+        if not missing(number) and not label.startswith("loop."):
+            self._record(number, text, label)
+        return self.tokens.add(Value(text, number, label, place))
+
+    def _record(self, number: float, text: str, expression: str) -> None:
+        origins = "; ".join(origin.label for origin in origins_of(number))
+        if isinstance(number, Measure) and not number.calculated:
+            self.page.numbers.setdefault(origins, text)
+            return
+        label = f"{expression}, from {origins}" if origins else expression
+        self._labels[label] += 1
+        self.page.numbers[label if self._labels[label] == 1 else f"{label} ({self._labels[label]})"] = text

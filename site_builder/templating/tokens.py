@@ -1,0 +1,44 @@
+"""Stand-ins for what a page prints, until it is known where each has landed.
+
+They are made of Unicode's noncharacters, which no document holds, and which Markdown takes for a word and a
+heading's id leaves out.
+"""
+
+import re
+from dataclasses import dataclass
+
+from site_builder.templating.page import Html
+
+HANG, UNHANG = "\ufde0", "\ufde1"  # around lines that are to be indented like the line where they start
+DOLLAR = "\ufde2"  # a dollar sign just before a value
+TOKEN = re.compile("\ufdda[\ufdd0-\ufdd9]+\ufddb")
+
+_DIGITS = "".join(map(chr, range(0xFDD0, 0xFDDA)))
+_ENCODE, _DECODE = str.maketrans("0123456789", _DIGITS), str.maketrans(_DIGITS, "0123456789", "\ufdda\ufddb")
+_MARKS = str.maketrans({HANG: None, UNHANG: None, DOLLAR: "$"})
+
+
+@dataclass(frozen=True)
+class Value:
+    """A number or a text, printed by the tag at `place`."""
+
+    text: str
+    value: object = None
+    label: str = ""
+    place: str = ""
+
+
+class Tokens:
+    def __init__(self) -> None:
+        self._pieces: list[Value | Html] = []
+
+    def add(self, piece: Value | Html) -> str:
+        self._pieces.append(piece)
+        return f"\ufdda{str(len(self._pieces) - 1).translate(_ENCODE)}\ufddb"
+
+    def __getitem__(self, token: str) -> Value | Html:
+        index = int(token.translate(_DECODE))
+        return self._pieces[index] if index < len(self._pieces) else Value("")
+
+    def plain(self, text: str) -> str:
+        return TOKEN.sub(lambda token: self[token[0]].text, text).translate(_MARKS)
