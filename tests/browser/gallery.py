@@ -85,7 +85,7 @@ GAP = '<div style="height: 3000px"></div>'
 
 FILES = {
     "lab/gallery.py": LAB,
-    "docs/index.md": "# Home\n\n[To the figures](deep/figures.md)\n",
+    "docs/index.md": f"# Home\n\n[To the figures](deep/figures.md)\n\n{BARS}\n",
     "docs/deep/figures.md": f"# Figures\n\n[To the tables](../tables.md)\n\n{SWEEP}\n{GAP}\n\n{BARS}\n",
     "docs/far.md": f"# Far\n\n{GAP}\n\n{SWEEP}\n{GAP}\n",
     "docs/hidden.md": f"""\

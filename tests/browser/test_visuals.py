@@ -60,8 +60,16 @@ def column(table, n):
 def test_instant_navigation_draws_with_one_plotly_and_follows_the_palette(page, site):
     page.goto(site.url, wait_until="networkidle")
     page.evaluate("window.sameDocument = true")
+    drawn(page)
     page.get_by_text("To the figures").click()
-    assert drawn(page).locator(".scatterlayer .point").count() == 25
+    page.get_by_text("To the tables").wait_for()
+    figure = drawn(page)
+    assert figure.locator(".scatterlayer .point").count() == 25
+    figure.locator(".scatterlayer .point").first.hover(force=True)
+    figure.locator(".hovertext").wait_for()
+    (whole,) = boxes(figure.locator("live-figure"))
+    for part in (".legendtext", ".xtitle", ".ytitle", ".annotation-text", ".hovertext"):
+        assert overlap(boxes(figure.locator(part))[0], whole), part
     await_line_color(page, LIGHT_BLUE)
     page.locator("label[title=Dark]").click()
     await_line_color(page, DARK_BLUE)

@@ -65,8 +65,19 @@
   addEventListener("beforeprint", () => setPrinting(true));
   addEventListener("afterprint", () => setPrinting(false));
 
+  /** Copies Plotly's styles out of the head, which Material's instant navigation clears at each link. */
+  function keepStyles() {
+    for (const style of document.querySelectorAll('style[id="plotly.js-style-global"]')) {
+      const sheet = new CSSStyleSheet();
+      sheet.replaceSync([...style.sheet.cssRules].map((rule) => rule.cssText).join("\n"));
+      document.adoptedStyleSheets = [...document.adoptedStyleSheets, sheet];
+      style.remove();
+    }
+  }
+
   liveLab.plots = {
     show(element, spec) {
+      keepStyles();
       shown.set(element, { spec });
       resizing.observe(element);
       return refresh(element);
