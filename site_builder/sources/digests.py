@@ -24,6 +24,12 @@ def digest(data: object) -> str:
     return hashlib.sha256(content).hexdigest()[:LENGTH]
 
 
+def file_digest(path: str | os.PathLike[str]) -> str:
+    """The hash of a file's content, which is `digest` of its bytes, read in parts. Raises OSError."""
+    with open(path, "rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()[:LENGTH]
+
+
 def signature(path: str | os.PathLike[str]) -> Signature | None:
     try:
         status = os.stat(path)
