@@ -4,8 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from site_builder.renderers.output import Output
 
 if TYPE_CHECKING:
     from site_builder.data.provider import Provider
@@ -23,6 +26,8 @@ class Site:
     maths: bool = False  # whether formulas are typeset, and so checked
     language: str = "en"  # of the pages' prose, as a locale such as "de" or "pt_BR"
     config: Mapping[str, Any] = field(default_factory=dict, compare=False)  # what pages get as `config`
+    pages: Mapping[str, Any] = field(default_factory=dict, compare=False)  # the host's own, by path: `page`
+    preview: bool = False  # whether this is the preview that `serve` shows
 
 
 @dataclass(frozen=True)
@@ -53,3 +58,17 @@ class Page:
     numbers: dict[str, str] = field(default_factory=dict)  # as shown, by a label that outlasts edits
     notices: list[str] = field(default_factory=list)  # lines for the build's log
     listings: dict[str, Listing] = field(default_factory=dict)  # by anchor
+
+    @property
+    def output(self) -> Output:
+        """This page as renderers know it. What they publish lands in `files` and `notices`."""
+        return Output(
+            page=self.path,
+            url=partial(self.site.link, self.path),
+            cache_dir=self.site.cache_dir,
+            memo=self.provider.memo,
+            language=self.site.language,
+            preview=self.site.preview,
+            files=self.files,
+            notices=self.notices,
+        )
