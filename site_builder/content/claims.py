@@ -3,6 +3,7 @@
 import math
 import operator
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
@@ -10,8 +11,6 @@ from site_builder.content.digits import show
 from site_builder.content.numbers import Formatted, Measure, bare, not_a_number
 from site_builder.data.results import Results
 from site_builder.errors import LabError
-from site_builder.renderers.html.markup import markup
-from site_builder.templating.page import Html
 
 _OPERATORS: dict[str, tuple[str, Any]] = {  # by Jinja's names
     "eq": ("==", operator.eq),
@@ -23,6 +22,13 @@ _OPERATORS: dict[str, tuple[str, Any]] = {  # by Jinja's names
     "in": ("in", lambda item, items: item in items),
     "notin": ("not in", lambda item, items: item not in items),
 }
+
+
+@dataclass(frozen=True)
+class Claim:
+    """A check that holds. It is shown as a mark after its sentence."""
+
+    evidence: tuple[str, ...]  # the check as written, then what it compared
 
 
 class Evidence:
@@ -53,7 +59,7 @@ class Evidence:
         return holds
 
 
-def mark(sentence: str, check: str, outcome: object, evidence: Evidence) -> Html:
+def mark(sentence: str, check: str, outcome: object, evidence: Evidence) -> Claim:
     """The sign after a sentence whose check holds."""
     if (callable(outcome) and bool(outcome)) or isinstance(outcome, Iterator | Results):
         raise LabError(f"The check {check} is always true. Compare values, or end it with | list.")
@@ -64,7 +70,7 @@ def mark(sentence: str, check: str, outcome: object, evidence: Evidence) -> Html
     lines = [check, *evidence.comparisons, *evidence.values.values()]
     if not outcome:
         raise LabError("\n    ".join([f'This claim is false: "{" ".join(sentence.split())}"', *lines]))
-    return Html(markup("claim.html", tip="Checked: " + "\n".join(lines)), block=False)
+    return Claim(tuple(lines))
 
 
 def _text(value: object) -> str:

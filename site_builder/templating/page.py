@@ -8,6 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from site_builder.content.listings import Listing
 from site_builder.renderers.output import Output
 
 if TYPE_CHECKING:
@@ -37,14 +38,7 @@ class Html:
     html: str
     block: bool = True
     text: str = ""  # what stands for it in a title
-
-
-@dataclass(frozen=True)
-class Listing:
-    """Lines of a source file that a page shows, for references to link to."""
-
-    path: str
-    lines: tuple[int, ...]
+    content: object = None  # what it was rendered from
 
 
 @dataclass(frozen=True)

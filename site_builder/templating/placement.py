@@ -6,9 +6,9 @@ from collections.abc import Callable
 from urllib.parse import quote
 
 from site_builder.content.digits import DASH
+from site_builder.content.inline import Code, Number
 from site_builder.content.numbers import not_a_number, provenance
 from site_builder.renderers.html.markup import markup
-from site_builder.templating.functions.code import Code
 from site_builder.templating.language.scanner import scan
 from site_builder.templating.page import Html
 from site_builder.templating.printer import Printer
@@ -95,8 +95,8 @@ class _Writer:
     def sentence(self, piece: Value | Html) -> str | None:
         if isinstance(piece, Html):
             return None
-        if tip := provenance(piece.value):
-            return self._inline(markup("number.html", text=piece.text, tip=tip), piece.text)
+        if isinstance(piece.value, int | float) and (tip := provenance(piece.value)):
+            return self.printer.embed(Number(piece.text, piece.value, tip))
         return escape(piece.text) if len(piece.text) < _LONG else self.html(piece)
 
     def cell(self, piece: Value | Html) -> str | None:
@@ -104,7 +104,7 @@ class _Writer:
 
     def heading(self, piece: Value | Html) -> str | None:
         """As text, from which Markdown makes the id, the table of contents and the page's title."""
-        if isinstance(piece, Code):
+        if isinstance(piece, Html) and isinstance(piece.content, Code):
             return markup("code.html", text="{}").format(escape(piece.text))
         return escape(piece.text) if isinstance(piece, Value) else None
 

@@ -8,11 +8,14 @@ from typing import Any
 
 from markupsafe import Markup
 
+from site_builder.content.claims import Claim
 from site_builder.content.digits import missing, show
+from site_builder.content.inline import Code, Number
 from site_builder.content.numbers import Formatted, Measure, origins_of
 from site_builder.data.results import Results
 from site_builder.data.values import Figure
 from site_builder.errors import LabError
+from site_builder.renderers.html.dispatch import to_html
 from site_builder.renderers.html.markup import markup
 from site_builder.templating.language.unknown import Unknown
 from site_builder.templating.page import Html, Page
@@ -50,6 +53,13 @@ class Printer:
         if (callable(value) and text) or isinstance(value, Iterator):
             raise LabError(f"{label} is not text. Call it if it is a function, or join its items.")
         return "".join(self._text(part) for part in _AROUND_TOKENS.split(text))
+
+    def embed(self, content: object) -> str:
+        """Renders a piece of content, and gives the token that stands for its HTML."""
+        html = to_html(content, self.page.output)
+        is_block = not isinstance(content, Claim | Code | Number)
+        text = content.text if isinstance(content, Code | Number) else ""
+        return self.tokens.add(Html(html, is_block, text, content))
 
     def value_of(self, printed: object) -> object:
         """The number behind a macro's output, if that is all it holds."""

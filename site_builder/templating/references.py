@@ -31,7 +31,7 @@ def _anchor(page: Page, target: Definition) -> tuple[int, str] | None:
     fits = [
         (len(set(listing.lines) ^ set(target.lines)), anchor)
         for anchor, listing in page.listings.items()
-        if listing.path == target.module.path
+        if listing.definition.module.path == target.module.path
         and (anchor == f"source-{target.dotted}" or (target.name and target.lines[0] in listing.lines))
     ]
     return min(fits, default=None)

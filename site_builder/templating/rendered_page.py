@@ -5,8 +5,8 @@ from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 
+from site_builder.content.inline import Code
 from site_builder.renderers.html.markup import markup
-from site_builder.templating.functions.code import Code
 from site_builder.templating.page import Html, Page
 from site_builder.templating.references import References
 from site_builder.templating.tokens import TOKEN, Tokens
@@ -35,9 +35,12 @@ class RenderedPage:
             if found[0].startswith("<"):
                 return TOKEN.sub(lambda token: escape(self.plain(token[0])), found[0])  # an image's alt
             piece = self.tokens[found[0]]
-            if isinstance(piece, Code) and piece.target and (url := references.url(self.page, piece.target)):
-                return markup("reference.html", url=url, name=piece.target.dotted, code=piece.html)
-            return piece.html if isinstance(piece, Html) else escape(piece.text)
+            if not isinstance(piece, Html):
+                return escape(piece.text)
+            target = piece.content.target if isinstance(piece.content, Code) else None
+            if target and (url := references.url(self.page, target)):
+                return markup("reference.html", url=url, name=target.dotted, code=piece.html)
+            return piece.html
 
         return _TAG_OR_TOKEN.sub(swap, _PARAGRAPH.sub(self._lift_blocks, html))
 

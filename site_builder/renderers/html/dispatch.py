@@ -3,9 +3,18 @@
 from collections.abc import Callable, Mapping
 from typing import Any
 
+from site_builder.content.claims import Claim
+from site_builder.content.inline import Code, Number
+from site_builder.content.listings import Listing
+from site_builder.renderers.html.text import claim_html, code_html, listing_html, number_html
 from site_builder.renderers.output import Output
 
-RENDERERS: Mapping[type, Callable[[Any, Output], str]] = {}
+RENDERERS: Mapping[type, Callable[[Any, Output], str]] = {
+    Claim: claim_html,
+    Code: code_html,
+    Listing: listing_html,
+    Number: number_html,
+}
 
 
 def to_html(content: object, output: Output) -> str:

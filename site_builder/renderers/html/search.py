@@ -2,10 +2,11 @@
 
 import re
 
-_DATA = re.compile(r"<(live-data|live-table|live-panel) [^>]*data-search-exclude.*?</\1>", re.DOTALL)
-_DENSE = re.compile(
-    r'<span class="ll-line.*?(?=</code>)|<math .*?</math>|<live-figure .*?</live-figure>', re.DOTALL
+_DATA = re.compile(
+    r"<(live-data|live-table|live-panel) [^>]*data-search-exclude.*?</\1>|<live-figure .*?</live-figure>",
+    re.DOTALL,
 )
+_DENSE = re.compile(r'<span class="ll-line.*?(?=</code>)|<math .*?</math>', re.DOTALL)
 _TAG = re.compile(r"<[^>]*>")
 
 

@@ -9,6 +9,7 @@ from site_builder.content.digits import missing
 from site_builder.content.numbers import MeasuredResults, Origin, bare, measure, rounding
 from site_builder.data.results import Results
 from site_builder.errors import LabError, suggest
+from site_builder.renderers.html.dispatch import RENDERERS
 from site_builder.templating.functions.code import quote, ref, source
 from site_builder.templating.functions.figure import figure
 from site_builder.templating.functions.panel import panel
@@ -86,6 +87,8 @@ def _bind(function: Callable[..., Any], evaluation: Evaluation) -> Callable[...,
         args, kwargs = _plain(args, tokens), _plain(kwargs, tokens)
         _check_arguments(function, args, kwargs)
         value = call(*args, **kwargs)
+        if type(value) in RENDERERS:
+            return evaluation.printer.embed(value)
         return tokens.add(value) if isinstance(value, Html) else value
 
     def bound(*args: Any, **kwargs: Any) -> Any:

@@ -121,7 +121,7 @@ class Evaluation:
         sentence = body.rstrip()
         self._evidence = evidence = Evidence()
         words = self.printer.tokens.plain(sentence)
-        verdict = self.guard(place, lambda: self.printer.tokens.add(mark(words, check, compute(), evidence)))
+        verdict = self.guard(place, lambda: self.printer.embed(mark(words, check, compute(), evidence)))
         sign = self.printer.placeholder(verdict) if isinstance(verdict, Unknown) else verdict
         _, has_lines, last_line = sentence.rpartition("\n")
         if has_lines and (closer := _BLOCK_END.match(last_line)):

@@ -1,0 +1,45 @@
+"""Numbers, claims, inline code and listings as HTML."""
+
+import pygments
+
+from site_builder.content.claims import Claim
+from site_builder.content.inline import Code, Number
+from site_builder.content.listings import Listing
+from site_builder.renderers.html.markup import markup
+from site_builder.renderers.output import Output
+
+
+def number_html(number: Number, output: Output) -> str:
+    return markup("number.html", text=number.text, tip=number.provenance)
+
+
+def claim_html(claim: Claim, output: Output) -> str:
+    return markup("claim.html", tip="Checked: " + "\n".join(claim.evidence))
+
+
+def code_html(code: Code, output: Output) -> str:
+    return markup("code.html", text=code.text)
+
+
+def listing_html(listing: Listing, output: Output) -> str:
+    definition = listing.definition
+    inputs = [definition.text, pygments.__version__]
+    coloured = output.memo.get(f"listing {definition.dotted}", inputs, lambda: _coloured(definition.text))
+    by_number = dict(zip(definition.lines, coloured, strict=False))
+    return markup(
+        "listing.html",
+        anchor=listing.anchor,
+        path=definition.module.path,
+        url=listing.url,
+        lines=[(number, by_number.get(number, ""), number in listing.marked) for number in listing.lines],
+    )
+
+
+def _coloured(code: str) -> list[str]:
+    """The HTML of each line, with a method moved to the margin."""
+    from pygments.formatters.html import HtmlFormatter
+    from pygments.lexers.python import PythonLexer
+
+    margin = code[: len(code) - len(code.lstrip(" \t"))]
+    code = "\n".join(line.removeprefix(margin) for line in code.split("\n"))
+    return pygments.highlight(code, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)).split("\n")
