@@ -1,142 +1,101 @@
-"""All the pages of a site, rendered against one lab so that their missing trials run together."""
+"""All the pages of a site, rendered against one session so that their missing trials run together."""
 
 from __future__ import annotations
 
 import time
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
 
 from site_builder.engine.session import Session
 from site_builder.hosts.console import Console
-from site_builder.hosts.notebooks.reading import Notebook
-from site_builder.hosts.notebooks.rendering import RenderedNotebook, render_notebook
-from site_builder.sources.digests import Signature, signature
+from site_builder.hosts.edition import Edition, Entry, Source
 from site_builder.templating.page import Site
-from site_builder.templating.pipeline import Pipeline
-from site_builder.templating.rendered_page import RenderedPage
-
-Source = str | Notebook  # a Markdown page is its text, as saved
 
 IDLE_SHARE = 4  # while trials run, rendering rests this many times as long as it works
 
 
-@dataclass(frozen=True)
-class Entry:
-    source: Source
-    rendered: RenderedPage | RenderedNotebook
-    settled: int  # the lab's count when rendering began
-    included: dict[Path, Signature | None]
-
-    def outdated(self) -> bool:
-        return any(signature(path) != before for path, before in self.included.items())
-
-
 class RenderedSite:
-    def __init__(
-        self, site: Site, open_session: Callable[[], Session], *, convert_notebooks: bool = True
-    ) -> None:
-        self.site, self.session = site, open_session()
-        self.entries: dict[str, Entry] = {}
+    def __init__(self, open_session: Callable[[], Session], *, convert_notebooks: bool = True) -> None:
+        self.session = open_session()
+        self.editions: dict[str, Edition] = {}  # by language, the site's main one first
         self._open_session, self._convert_notebooks = open_session, convert_notebooks
-        self._renderer = Pipeline(site)
-        self._rest_until, self._has_read, self._is_second_try = 0.0, False, False
+        self._rest_until = 0.0
+        self._is_second_try = False
 
     @property
-    def pages(self) -> dict[str, RenderedPage]:
-        parts = self._parts()
-        return {
-            path: RenderedPage(entry.rendered.page, "") if path in parts else entry.rendered
-            for path, entry in self.entries.items()
-            if isinstance(entry.rendered, RenderedPage)
-        }
+    def entries(self) -> list[Entry]:
+        """Of all languages."""
+        return [entry for edition in self.editions.values() for entry in edition.entries.values()]
 
     @property
     def pending(self) -> list[str]:
-        return [path for path, entry in self.entries.items() if entry.rendered.pending]
+        """The paths of the pages that wait for results."""
+        return [entry.rendered.page.path for entry in self.entries if entry.rendered.pending]
 
     @property
     def errors(self) -> list[str]:
-        """A faulty file that several pages include is reported once."""
-        parts = self._parts()
-        found = (entry.rendered.errors for path, entry in self.entries.items() if path not in parts)
-        return list(dict.fromkeys(error for errors in found for error in errors))
+        """A fault that several pages or languages share is reported once."""
+        return list(dict.fromkeys(error for edition in self.editions.values() for error in edition.errors))
 
-    def move_to(self, site: Site) -> None:
-        """Forgets all renderings, but keeps the lab and the trials that it runs."""
-        self.site, self._renderer, self.entries = site, Pipeline(site), {}
+    @property
+    def notices(self) -> list[str]:
+        """Lines for the log of a finished build."""
+        pages = [entry.rendered.page for entry in self.entries]
+        return list(dict.fromkeys(notice for page in pages for notice in page.notices))
 
-    def read(self, sources: Mapping[str, Source]) -> None:
-        """Takes these as the site's pages. Renders those that are new, changed or faulty."""
-        if self._has_read and self.outdated():
-            self._renew_session()
-        known, self.entries, self._has_read = self.entries, {}, True
-        for path, source in sources.items():
-            old = known.get(path)
-            if old and old.source == source and not (old.rendered.errors or old.outdated()):
-                self.entries[path] = old
-            else:
-                self.render(path, source)
-        self.catch_up()
-
-    def render(self, path: str, source: Source) -> None:
-        settled = self.session.settled
-        rendered: RenderedPage | RenderedNotebook
-        if isinstance(source, Notebook):
-            rendered = render_notebook(source, self.session, self.site, convert=self._convert_notebooks)
-        else:
-            rendered = self._renderer.render(path, source, self.session)
-        self.entries[path] = Entry(
-            source, rendered, settled, {file: signature(file) for file in rendered.included}
-        )
+    def read(
+        self, site: Site, sources: Mapping[str, Source], languages: Mapping[str, str] | None = None
+    ) -> Edition:
+        """Takes these as the pages in the site's language, and renders those that need it."""
+        languages = languages or {}
+        edition = self.editions.get(site.language)
+        if edition is None or (edition.site, edition.languages) != (site, languages):
+            edition = Edition(site, languages, convert_notebooks=self._convert_notebooks)
+            self.editions[site.language] = edition
+        edition.read(sources, self.session)
+        return edition
 
     def outdated(self) -> bool:
-        """Whether the lab on disk is no longer the one that the pages show."""
-        return self.session.outdated() or (
-            self.session.mixes_versions and not self._is_second_try and self.session.wait(0)
-        )
+        """Whether the lab on disk is no longer the one that the session shows."""
+        if self.session.outdated():
+            return True
+        return self.session.mixes_versions and not self._is_second_try and self.session.wait(0)
 
-    def behind(self) -> list[str]:
-        """The pages that wait for results, of which some may have landed since."""
-        return [path for path in self.pending if self.entries[path].settled != self.session.settled]
+    def renew_session(self) -> None:
+        """Ends the running trials, and reads the lab anew. Every page that uses it is then behind."""
+        self.session.close()
+        # Trials that write into the lab always seem to mix versions, so they get one more try and no third.
+        self._is_second_try = not self.session.outdated()
+        self.session = self._open_session()
+
+    def is_behind(self) -> bool:
+        return any(entry.is_behind(self.session) for entry in self.entries)
 
     def catch_up(self) -> bool:
-        for path in (paths := self.behind()):
-            self.render(path, self.entries[path].source)
-        return bool(paths)
+        """Renders the pages that are behind, and says whether there were any."""
+        behind = [(each, path) for each in self.editions.values() for path in each.behind(self.session)]
+        for edition, path in behind:
+            edition.render(path, edition.entries[path].source, self.session)
+        return bool(behind)
 
     def complete(self, console: Console) -> None:
         """Waits for all results. A page may ask for more once it has the first, so it renders on the way."""
-        self._settle(console)
-        if self.session.mixes_versions:
+        self._wait_for_results(console)
+        if self.session.mixes_versions and not self._is_second_try:
             console.report("A file was saved while trials ran. Checking the results once more.")
-            sources = {path: entry.source for path, entry in self.entries.items()}
-            self._renew_session()
-            self.read(sources)
-            self._settle(console)
+            self.renew_session()
+            self._is_second_try = True
+            self._wait_for_results(console)
 
-    def _parts(self) -> set[str]:
-        """Pages that work only where another includes them, which reports their faults. They stay as is."""
-        if not any(entry.rendered.errors for entry in self.entries.values()):
-            return set()
-        files = {path: (self.site.docs_dir / path).resolve() for path in self.entries}
-        uses = {path: {file.resolve() for file in entry.included} for path, entry in self.entries.items()}
-        included = set().union(*uses.values())
-        parts = set().union(*(uses[path] for path in uses if files[path] not in included))
-        return {
-            path for path, entry in self.entries.items() if entry.rendered.errors and files[path] in parts
-        }
-
-    def _settle(self, console: Console) -> None:
-        console.wait(self.session, self._catch_up_gently)
-        while self.catch_up():
-            console.wait(self.session, self._catch_up_gently)
-
-    def _catch_up_gently(self) -> None:
-        if (start := time.monotonic()) > self._rest_until and self.catch_up():
-            self._rest_until = time.monotonic() + IDLE_SHARE * (time.monotonic() - start)
-
-    def _renew_session(self) -> None:
+    def close(self) -> None:
         self.session.close()
-        self._is_second_try = not self.session.outdated()  # trials that write into the lab are always torn
-        self.session, self.entries, self._has_read = self._open_session(), {}, False
+
+    def _wait_for_results(self, console: Console) -> None:
+        console.wait(self.session, self._catch_up_when_rested)
+        while self.catch_up():
+            console.wait(self.session, self._catch_up_when_rested)
+
+    def _catch_up_when_rested(self) -> None:
+        start = time.monotonic()
+        if start > self._rest_until and self.catch_up():
+            end = time.monotonic()
+            self._rest_until = end + IDLE_SHARE * (end - start)

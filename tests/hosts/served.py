@@ -58,7 +58,7 @@ class Served:
     def until(self, condition):
         deadline = time.monotonic() + 60
         while not condition():
-            assert self.process.poll() is None and time.monotonic() < deadline, self.log
+            assert self.process.poll() is None and time.monotonic() < deadline, self.log[-4000:]
             time.sleep(0.05)
 
     def shows(self, words, path=""):

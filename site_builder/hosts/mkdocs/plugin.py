@@ -18,8 +18,9 @@ from mkdocs.structure.pages import Page
 from site_builder.engine.session import Session
 from site_builder.errors import LabError
 from site_builder.hosts.console import Console, report_of
-from site_builder.hosts.mkdocs import last_site, preview
+from site_builder.hosts.mkdocs import languages, preview
 from site_builder.hosts.mkdocs.finishing import fill_notebook_page, finish_html, finish_page
+from site_builder.hosts.mkdocs.next_site import NextSite
 from site_builder.hosts.mkdocs.site import project_of, read_sources, site_of, with_body
 from site_builder.hosts.notebooks import files as notebook_files
 from site_builder.hosts.notebooks.rendering import RenderedNotebook
@@ -27,8 +28,6 @@ from site_builder.hosts.options import PluginOptions
 from site_builder.hosts.publishing import publish
 from site_builder.hosts.rendered_site import RenderedSite
 from site_builder.renderers.html import assets, search
-from site_builder.templating.page import Site
-from site_builder.templating.references import References
 from site_builder.templating.rendered_page import RenderedPage
 
 if TYPE_CHECKING:
@@ -36,6 +35,8 @@ if TYPE_CHECKING:
     from mkdocs.livereload import LiveReloadServer
 
 log = logging.getLogger("mkdocs.plugins.live_lab")
+
+FIRST, LAST = 1000, -1000  # priorities beyond those of other plugins, which keep within 100 of zero
 
 
 class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
@@ -45,7 +46,8 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         self._serving = self._dirty = False
         self._console = Console(log.info)
         self._rendered_site: RenderedSite | None = None
-        self._shelved: Path | None = None
+        self._next_site: NextSite | None = None
+        self._depth = 0  # how many builds are under way, one inside the other
         self._preview = preview.Preview(lambda: self._rendered_site)
 
     def load_config(self, options: dict[str, Any], config_file_path: str | None = None) -> Any:
@@ -62,31 +64,40 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         reloads = context is None or context.params.get("livereload", True)
         self._serving, self._dirty = command == "serve" and reloads, dirty
 
+    @event_priority(FIRST)  # before other plugins note where the site goes
     def on_config(self, config: MkDocsConfig) -> None:
+        self._depth += 1
+        if self._depth > 1:
+            return
         try:
             self._project = project_of(config, self._options)
         except LabError as error:
             raise PluginError(f"{Path(config.config_file_path).name}: {error}") from None
         config.extra_css[:0] = assets.STYLES  # first, so that the site's own styles win
         config.extra_javascript += [*assets.SCRIPTS, *(preview.FILES if self._serving else ())]
-
-    @event_priority(-100)
-    def on_pre_build(self, *, config: MkDocsConfig) -> None:
-        if not (self._serving or self._dirty):
-            self._shelved = Path(config.site_dir)
-            last_site.shelve(self._shelved)
+        if not self._serving:
+            self._next_site = NextSite(Path(config.site_dir), dirty=self._dirty)
+            config.site_dir = str(self._next_site.folder)
 
     @event_priority(-10)  # after mkdocs-jupyter has claimed its notebooks
-    def on_files(self, files: Files, /, *, config: MkDocsConfig) -> None:
+    def _adopt_notebooks(self, files: Files, /, *, config: MkDocsConfig) -> None:
         notebook_files.adopt(files, config, self._project.options)
+        self._notebooks = {file.src_uri for file in files if isinstance(file, notebook_files.NotebookFile)}
 
-    @event_priority(-100)  # by now, other plugins have added and dropped their pages
+    @event_priority(LAST)
+    def _restore_notebooks(self, files: Files, /, *, config: MkDocsConfig) -> None:
+        languages.restore_notebooks(files, config, self._notebooks)
+
+    on_files = CombinedEvent(_adopt_notebooks, _restore_notebooks)
+
+    @event_priority(LAST)  # by now, other plugins have added and dropped their pages
     def on_nav(self, nav: object, /, *, config: MkDocsConfig, files: Files) -> None:
-        rendered_site = self._rendered_site_for(site_of(self._project, files))
+        rendered_site = self._open_site()
+        site = site_of(self._project, config, files, preview=self._serving)
         sources, self._unreadable = read_sources(self._project, config, files, drafts=self._serving)
-        rendered_site.read(sources)
+        self._edition = rendered_site.read(site, sources, languages.untranslated(config, files))
         self._complete(rendered_site)
-        for path in (path for path, entry in rendered_site.entries.items() if entry.rendered.changed):
+        for path in (path for path, entry in self._edition.entries.items() if entry.rendered.changed):
             vars(files.src_uris[path])["is_modified"] = lambda: True  # --dirty would look only at its mtime
 
     @event_priority(-50)  # after mkdocs-jupyter, whose `render` would run the notebook again
@@ -100,21 +111,22 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
         assert self._rendered_site
         path = page.file.src_uri
-        entry = self._rendered_site.entries.get(path)
+        entry = self._edition.entries.get(path)
         if not (entry and isinstance(entry.source, str)):
             return markdown
         if (text := with_body(entry.source, markdown)) != entry.source:
-            self._rendered_site.render(path, text)
+            self._edition.render(path, text, self._rendered_site.session)
             self._complete(self._rendered_site)
-        rendered = self._pages[path]
+        rendered = self._edition.page(path)
+        assert rendered
         if rendered.title is not None:
             page.meta["title"] = rendered.title
         return rendered.markdown if rendered.changed else markdown
 
     @event_priority(100)  # so that other plugins see no token
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        if rendered := self._pages.get(path := page.file.src_uri):
-            html = finish_page(page, html, rendered, self._references)
+        if rendered := self._edition.page(path := page.file.src_uri):
+            html = finish_page(page, html, rendered, self._edition.references)
         is_watched = self._serving and (live := self._rendered(page)) and live.changed
         return self._preview.mark(path, html) if is_watched else html
 
@@ -128,7 +140,6 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             if not self._serving:
                 raise PluginError(report)
             log.log(logging.INFO if config.strict else logging.ERROR, report)  # --strict would end the server
-        last_site.discard(Path(config.site_dir))
 
     @event_priority(50)  # MkDocs' own search reads the page next, and knows no `data-search-exclude`
     def _hide_figures(self, context: Any, /, *, page: Page, **_: Any) -> None:
@@ -143,21 +154,33 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     @event_priority(-110)  # Material's blog converts each post's Markdown again, for its excerpt
     def _finish_excerpts(self, context: Any, /, **_: Any) -> None:
         for post in context.get("posts", ()):
-            if isinstance(post, Page) and (rendered := self._pages.get(post.file.src_uri)):
-                post.content = finish_html(post.content or "", rendered, self._references)
+            if isinstance(post, Page) and (rendered := self._edition.page(post.file.src_uri)):
+                post.content = finish_html(post.content or "", rendered, self._edition.references)
 
     on_page_context = CombinedEvent(_hide_figures, _show_figures, _finish_excerpts)
 
     @event_priority(100)
-    def on_post_build(self, *, config: MkDocsConfig) -> None:
+    def _publish(self, *, config: MkDocsConfig) -> None:
         assert self._rendered_site
-        pages = [entry.rendered.page for entry in self._rendered_site.entries.values()]
+        pages = [entry.rendered.page for entry in self._rendered_site.entries]
         publish(Path(config.site_dir), assets.files() | (preview.FILES if self._serving else {}), pages)
+
+    @event_priority(LAST)  # after the builds of other languages
+    def _end_build(self, *, config: MkDocsConfig) -> None:
+        assert self._rendered_site
+        self._depth -= 1
+        if self._depth:
+            return
         self._preview.is_current = True
-        if not self._serving:
-            for notice in dict.fromkeys(notice for page in pages for notice in page.notices):
+        if self._next_site:
+            for notice in self._rendered_site.notices:
                 log.info(notice)
             self._close()
+            config.site_dir = str(self._next_site.site_dir)
+            self._next_site.commit()
+            self._next_site = None
+
+    on_post_build = CombinedEvent(_publish, _end_build)
 
     def on_serve(
         self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[[], None]
@@ -167,35 +190,34 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         return server
 
     def on_build_error(self, *, error: Exception) -> None:
+        self._depth = 0
         if not self._serving:
             self.on_shutdown()
 
     def on_shutdown(self) -> None:
         self._preview.stop()
         self._close()
-        if self._shelved:
-            last_site.restore(self._shelved)
+        if self._next_site:
+            self._next_site.discard()
 
-    def _rendered_site_for(self, site: Site) -> RenderedSite:
+    def _open_site(self) -> RenderedSite:
         settings = replace(self._project.settings, low_priority=self._serving)
         if self._rendered_site is None or self._rendered_site.session.settings != settings:
             self._close()
-            self._rendered_site = RenderedSite(site, lambda: Session(settings, report=self._console.report))
-        elif self._rendered_site.site != site:
-            self._rendered_site.move_to(site)
+            self._rendered_site = RenderedSite(lambda: Session(settings, report=self._console.report))
+        elif self._depth == 1 and self._rendered_site.outdated():
+            self._rendered_site.renew_session()
         return self._rendered_site
 
     def _complete(self, rendered_site: RenderedSite) -> None:
         if not self._serving:
             rendered_site.complete(self._console)
-        self._pages = rendered_site.pages
-        self._references = References(rendered.page for rendered in self._pages.values())
 
     def _rendered(self, page: Page) -> RenderedPage | RenderedNotebook | None:
-        entry = self._rendered_site and self._rendered_site.entries.get(page.file.src_uri)
+        entry = self._edition.entries.get(page.file.src_uri)
         return entry.rendered if entry else None
 
     def _close(self) -> None:
         if self._rendered_site:
-            self._rendered_site.session.close()
+            self._rendered_site.close()
         self._rendered_site = None

@@ -108,11 +108,11 @@ class Preview:
         if (
             rendered_site is None
             or rendered_site.outdated()
-            or any(e.outdated() for e in rendered_site.entries.values())
+            or any(e.includes_changed() for e in rendered_site.entries)
         ):
             return True
         is_rested = rendered_site.session.wait(0) or time.monotonic() > self._rest_until
-        return results and is_rested and bool(rendered_site.behind())
+        return results and is_rested and rendered_site.is_behind()
 
     def _respond(self, request: dict[str, Any], start: StartResponse) -> Iterable[bytes]:
         path = request["PATH_INFO"]

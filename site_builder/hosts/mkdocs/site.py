@@ -12,9 +12,10 @@ from mkdocs.utils import get_relative_url
 from mkdocs.utils.meta import get_data
 
 from site_builder.errors import LabError
+from site_builder.hosts.edition import Source
+from site_builder.hosts.mkdocs.languages import language_of
 from site_builder.hosts.notebooks import files as notebook_files
 from site_builder.hosts.project import Project
-from site_builder.hosts.rendered_site import Source
 from site_builder.templating.page import Site
 
 
@@ -39,7 +40,7 @@ class Links:
         return get_relative_url(self.urls.get(target, target), self.urls.get(page, page))
 
 
-def site_of(project: Project, files: Files) -> Site:
+def site_of(project: Project, config: MkDocsConfig, files: Files, *, preview: bool = False) -> Site:
     pages = files.documentation_pages(inclusion=InclusionLevel.all)
     return Site(
         project.docs_dir,
@@ -48,6 +49,8 @@ def site_of(project: Project, files: Files) -> Site:
         source_url=project.source_url,
         colors=project.options.colors,
         maths=project.options.maths,
+        language=language_of(config),
+        preview=preview,
     )
 
 

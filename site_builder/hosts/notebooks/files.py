@@ -22,7 +22,7 @@ class NotebookFile(File):
 def adopt(files: Files, config: MkDocsConfig, options: PluginOptions) -> None:
     """Without that plugin, whose import alone slows every build, the notebooks in the nav become pages."""
     jupyter = config.plugins.get("mkdocs-jupyter")
-    named = set() if jupyter else set(_paths(config.nav))
+    named = set() if jupyter else set(nav_paths(config.nav))
     for file in list(files):
         is_notebook = _is_claimed(file) or (file.src_uri in named and file.src_uri.endswith(".ipynb"))
         if is_notebook and file.abs_src_path and options.selects(file.src_uri):
@@ -47,9 +47,9 @@ def _is_claimed(file: File) -> bool:
     return type(file).__module__.startswith("mkdocs_jupyter")
 
 
-def _paths(nav: Any) -> Iterator[str]:
+def nav_paths(nav: Any) -> Iterator[str]:
     if isinstance(nav, str):
         yield posixpath.normpath(nav)
     elif nav:
         for item in nav.values() if isinstance(nav, dict) else nav:
-            yield from _paths(item)
+            yield from nav_paths(item)

@@ -18,6 +18,7 @@ from urllib.parse import quote
 from site_builder.engine.session import Session
 from site_builder.errors import LabError
 from site_builder.hosts.console import Console, report_of
+from site_builder.hosts.edition import Entry
 from site_builder.hosts.project import Project
 from site_builder.hosts.publishing import publish
 from site_builder.hosts.rendered_site import RenderedSite
@@ -50,6 +51,7 @@ class ZensicalSite:
         self._serving = "serve" in sys.argv[1:2]
         self._console = Console(lambda line: print(line, file=sys.stderr))
         self._rendered_site: RenderedSite | None = None
+        self._entries: dict[str, Entry] = {}
         self._lock = threading.Lock()
         _keep_uncached(self.project.settings.root / ".cache")
 
@@ -59,12 +61,12 @@ class ZensicalSite:
         if text is None or not _is_body(markdown, text):
             return None
         with self._lock:
-            entry = self._rendered_site.entries.get(path) if self._rendered_site else None
+            entry = self._entries.get(path)
             is_old = (
                 self._serving
                 and entry
                 and self._rendered_site
-                and (entry.outdated() or self._rendered_site.outdated())
+                and (entry.includes_changed() or self._rendered_site.outdated())
             )
             if not (self._rendered_site and entry and entry.source == text) or is_old:
                 self._rendered_site = self._render_all({path: text})
@@ -86,18 +88,18 @@ class ZensicalSite:
             colors=project.options.colors,
             maths=project.options.maths,
         )
-        rendered_site = RenderedSite(site, lambda: Session(project.settings, report=self._console.report))
+        rendered_site = RenderedSite(lambda: Session(project.settings, report=self._console.report))
         try:
-            rendered_site.read(sources | known)
+            edition = rendered_site.read(site, sources | known)
             rendered_site.complete(self._console)
         finally:
             rendered_site.session.close()
-        self.pages = rendered_site.pages
-        self.references = References(rendered.page for rendered in self.pages.values())
+        self.pages = edition.pages
+        self._entries, self.references = edition.entries, edition.references
         publish(self._site_dir, assets.files(), [rendered.page for rendered in self.pages.values()])
         if self._serving and rendered_site.errors:
             self._console.report(report_of(rendered_site.errors))
-        for notice in dict.fromkeys(notice for each in self.pages.values() for notice in each.page.notices):
+        for notice in rendered_site.notices:
             self._console.report(notice)
         return rendered_site
 
