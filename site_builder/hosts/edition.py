@@ -63,7 +63,7 @@ class Edition:
     @property
     def errors(self) -> list[str]:
         shown = (entry for path, entry in self.entries.items() if not self._is_fragment(path))
-        return [error for entry in shown for error in entry.rendered.errors]
+        return [str(error) for entry in shown for error in entry.rendered.errors]
 
     def page(self, path: str) -> RenderedPage | None:
         """None for a notebook, and for a page that is not ours."""

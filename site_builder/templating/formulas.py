@@ -6,6 +6,7 @@ from site_builder.errors import LabError
 from site_builder.renderers.html.maths import mathml, undelimited
 from site_builder.templating.language.scanner import scan
 from site_builder.templating.printer import Printer
+from site_builder.templating.tokens import Place
 
 MAY_HOLD_MATHS = re.compile(r"\$|\\[(\[]|\\begin")
 
@@ -19,13 +20,13 @@ def check(markdown: str, sources: dict[str, str], printer: Printer) -> str:
             try:
                 mathml(undelimited(re.sub(r"\n[> ]*", "\n", formula)), formula[:2] in ("$$", r"\[", r"\b"))
             except LabError as error:
-                printer.report(_place(formula, sources), str(error))
+                printer.report(LabError(error.message, *_place(formula, sources)))
                 parts += [markdown[position : span.start], printer.new_errors()]
                 position = span.end
     return "".join([*parts, markdown[position:]])
 
 
-def _place(formula: str, sources: dict[str, str]) -> str:
+def _place(formula: str, sources: dict[str, str]) -> Place:
     """Where the formula is written. If values were put into it, only its macros are found as they are."""
     whole = r"[\s>]+".join(map(re.escape, formula.split()))
     macros = ".*".join(map(re.escape, re.findall(r"\\\w+", formula)))
@@ -33,5 +34,5 @@ def _place(formula: str, sources: dict[str, str]) -> str:
         for name, text in sources.items():
             if found := re.search(pattern, text):
                 line = text.count("\n", 0, found.start()) + 1
-                return f"{name}:{line}"
-    return f"{next(iter(sources))}:1"
+                return name, line
+    return next(iter(sources)), 1

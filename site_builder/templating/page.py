@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from site_builder.content.listings import Listing
+from site_builder.errors import LabError
 from site_builder.renderers.output import Output
 
 if TYPE_CHECKING:
@@ -52,6 +53,13 @@ class Page:
     numbers: dict[str, str] = field(default_factory=dict)  # as shown, by a label that outlasts edits
     notices: list[str] = field(default_factory=list)  # lines for the build's log
     listings: dict[str, Listing] = field(default_factory=dict)  # by anchor
+
+    def own_error(self, error: LabError) -> LabError:
+        """The error, with this page named in it if it lies in a file that the page includes."""
+        if error.file == self.path:
+            return error
+        first, newline, rest = error.message.partition("\n")
+        return type(error)(f"{first} (on the page {self.path}){newline}{rest}", error.file, error.line)
 
     @property
     def output(self) -> Output:

@@ -35,7 +35,11 @@ class Pipeline:
         printer = Printer(page)
         includes = Includes(self._loader, page, NAMES)
         evaluation = Evaluation(printer, includes)
-        names = namespace(evaluation) | {"meta": document.meta}
+        names = namespace(evaluation) | {
+            "meta": document.meta,
+            "config": self.site.config,
+            "page": self.site.pages.get(path),
+        }
         body = self._run(evaluation, names, document.body, document.first_line, "")
         title = self._run(evaluation, names, str(document.meta.get("title")), document.title_line, ":title")
         title = title and placement.title(title, printer)
@@ -46,7 +50,7 @@ class Pipeline:
             )
         if body is None and title is None and not printer.errors:
             return RenderedPage(page, document.body)
-        unplaced = "".join(token for token in printer.errors.values() if token not in markdown)
+        unplaced = "".join(token for token in printer.errors if token not in markdown)
         return RenderedPage(
             page,
             f"{unplaced}\n\n{markdown}" if unplaced else markdown,

@@ -2,61 +2,54 @@
 
 import html
 import re
-from collections.abc import Callable
+from typing import Literal
 from urllib.parse import quote
 
 from site_builder.content.digits import DASH
 from site_builder.content.inline import Code, Number
 from site_builder.content.numbers import not_a_number, provenance
+from site_builder.errors import LabError
 from site_builder.renderers.html.markup import markup
-from site_builder.templating.language.scanner import scan
+from site_builder.templating.language.blocks import split_margin
+from site_builder.templating.language.contexts import Context, contexts
 from site_builder.templating.page import Html
 from site_builder.templating.printer import Printer
 from site_builder.templating.tokens import DOLLAR, HANG, TOKEN, UNHANG, Value
 
 _LONG = 500  # characters; Markdown is slow over a text with thousands of entities
-_MARGIN = re.compile(r"(?:[> \t]|(?:[-*+:]|\d+\.|\[\^[^\]]*\]:) +)*")
-_MARKER = re.compile(r"[^>\s]\S* +")
-_LINE = re.compile(rf"^{_MARGIN.pattern}+(?:(?P<row>\|)|(?P<heading>#|(?=.*\n[=-]+ *$))).*", re.MULTILINE)
-_ADDRESS = re.compile(
-    r"""\]\(<?[^\s()]*|^[ \t]*\[[^\]^\n]+\]: *\S+|<\w+://[^\s<>]*|\b(?:href|src)=["'][^"'\s]*""", re.MULTILINE
-)
-_AUTOLINK = re.compile(f"<({TOKEN.pattern})>")
-# Those of an HTML tag, or an attr_list.
-_ATTRIBUTES = re.compile(r"<[a-zA-Z][\w-]*\s[^<>=\n]*=[^<>]*>|\{[^{}=\n]*\w=[^{}\n]*\}")
+_STAND_IN = re.compile(f"<(?P<bracketed>{TOKEN.pattern})>|{TOKEN.pattern}|{DOLLAR}")
+_VERBATIM = ("code", "maths", "html")
+# What some Markdown extension could take for syntax: punctuation, but for that inside a word, and odd spaces.
 _ACTIVE = re.compile(r"(?!(?<=[^\W_])[-._](?=[^\W_]))[!-+\--/:-@\[-`{-~\t\n\r]|^ | $|(?<= ) ")
 _LATEX = {"\\": r"\backslash ", "^": r"\hat{}", "~": r"\sim ", "\n": " ", "`": "'", "|": r"\vert "}
 
 
 def place(markdown: str, printer: Printer) -> str:
-    """Tokens that stand for HTML remain, until Markdown has run."""
+    """Swaps the tokens of values for Markdown. Those that stand for HTML remain until Markdown has run."""
     markdown = _hang(markdown)
+    context_at = contexts(markdown)
     writer = _Writer(printer)
-    parts, position = [], 0
-    for span in scan(markdown):
-        inner = markdown[span.start : span.end]
-        if span.kind in ("code", "maths", "html"):
-            written = writer.each(inner, getattr(writer, span.kind)).replace(DOLLAR, "$")
-            parts += [markdown[position : span.start], written]
-            position = span.end
-    markdown = "".join([*parts, markdown[position:]])
-    markdown = _AUTOLINK.sub(writer.autolink, markdown)
-    markdown = _ADDRESS.sub(lambda found: writer.each(found[0], writer.address), markdown)
-    markdown = _ATTRIBUTES.sub(lambda found: writer.each(found[0], writer.attribute), markdown)
-    markdown = _LINE.sub(
-        lambda line: writer.each(line[0], writer.cell if line["row"] else writer.heading), markdown
-    )
-    return writer.each(markdown, writer.sentence).replace(DOLLAR, "&#36;")
+
+    def swap(found: re.Match[str]) -> str:
+        context = context_at[found.start()]
+        if found[0] == DOLLAR:
+            return "$" if context in _VERBATIM else "&#36;"
+        if found["bracketed"]:
+            return writer.bracketed(found["bracketed"], context)
+        return writer.write(found[0], context)
+
+    return _STAND_IN.sub(swap, markdown)
 
 
 def title(text: str, printer: Printer) -> str:
-    """Themes print a title as HTML."""
+    """A page's title as HTML, which is how themes print it."""
     writer = _Writer(printer)
-    return printer.tokens.plain(writer.each(text, lambda piece: html.escape(piece.text))).strip()
+    written = TOKEN.sub(lambda token: writer.write(token[0], "title"), text)
+    return printer.tokens.plain(written).strip()
 
 
 def escape(text: str) -> str:
-    """Entities mean nothing to any Markdown extension, and survive in titles, cells and raw HTML."""
+    """Text as Markdown, in entities: they mean nothing to any extension, and survive in raw HTML too."""
     return _ACTIVE.sub(lambda sign: f"&#{ord(sign[0])};", text)
 
 
@@ -65,8 +58,8 @@ def _hang(markdown: str) -> str:
     output, line, margins = [], "", [""]
     for part in re.split(f"({HANG}|\n?{UNHANG})", markdown):
         if part == HANG:
-            margin = _MARGIN.match(line)
-            margins.append(_MARKER.sub("    ", margin[0] if margin else ""))
+            margin, _ = split_margin(line)
+            margins.append(margin)
         elif part.endswith(UNHANG):
             margins = margins[:-1] or [""]
         else:
@@ -76,21 +69,28 @@ def _hang(markdown: str) -> str:
 
 
 class _Writer:
-    """Each method gives the Markdown for a piece, or None to leave its token."""
+    """Has a method for each context, which gives the Markdown for a piece, or None to leave its token."""
 
     def __init__(self, printer: Printer) -> None:
         self.printer, self.tokens = printer, printer.tokens
 
-    def each(self, text: str, write: Callable[[Value | Html], str | None]) -> str:
-        def swap(token: re.Match[str]) -> str:
-            piece = self.tokens[token[0]]
-            if isinstance(piece, Value) and piece.value != piece.value and write != self.cell:
-                self.printer.report(piece.place, not_a_number(piece.value, piece.label))
-                return self.printer.new_errors()
-            written = write(piece)
-            return token[0] if written is None else written
+    def write(self, token: str, context: Context | Literal["title"]) -> str:
+        piece = self.tokens[token]
+        if isinstance(piece, Value) and piece.is_nan:
+            return DASH if context == "cell" else self._refuse(piece)
+        written: str | None = getattr(self, context)(piece)
+        return token if written is None else written
 
-        return TOKEN.sub(swap, text)
+    def bracketed(self, token: str, context: Context) -> str:
+        """`<{{ value }}>` is a link if the value is a web address, and never an HTML tag."""
+        if context in _VERBATIM:
+            return f"<{self.write(token, context)}>"
+        if self.tokens[token].text.startswith(("http://", "https://")):
+            return f"<{self.write(token, 'address')}>"
+        return f"&lt;{self.write(token, context)}&gt;"
+
+    def title(self, piece: Value | Html) -> str:
+        return html.escape(piece.text)
 
     def sentence(self, piece: Value | Html) -> str | None:
         if isinstance(piece, Html):
@@ -99,8 +99,7 @@ class _Writer:
             return self.printer.embed(Number(piece.text, piece.value, tip))
         return escape(piece.text) if len(piece.text) < _LONG else self.html(piece)
 
-    def cell(self, piece: Value | Html) -> str | None:
-        return DASH if isinstance(piece, Value) and piece.value != piece.value else None
+    cell = sentence
 
     def heading(self, piece: Value | Html) -> str | None:
         """As text, from which Markdown makes the id, the table of contents and the page's title."""
@@ -112,11 +111,6 @@ class _Writer:
         text = _ungrouped(piece)
         runs_code = text.lower().startswith(("javascript:", "vbscript:", "data:"))
         return quote(text, safe="" if runs_code else "/:?#&=%@+,;")
-
-    def autolink(self, found: re.Match[str]) -> str:
-        piece = self.tokens[found[1]]
-        is_address = piece.text.startswith(("http://", "https://"))
-        return f"<{self.address(piece)}>" if is_address else f"&lt;{found[1]}&gt;"
 
     def attribute(self, piece: Value | Html) -> str:
         return escape(_ungrouped(piece))
@@ -133,6 +127,10 @@ class _Writer:
         if isinstance(piece, Value) and isinstance(piece.value, int | float):
             return re.sub(r"e\+?(-?)0*(\d+)", r"\\times 10^{\1\2}", text.replace(",", "{,}"))
         return text
+
+    def _refuse(self, nan: Value) -> str:
+        self.printer.report(LabError(not_a_number(nan.value, nan.label), *nan.place))
+        return self.printer.new_errors()
 
     def _inline(self, html: str, text: str) -> str:
         return self.tokens.add(Html(html, block=False, text=text))

@@ -14,12 +14,12 @@ from site_builder.content.inline import Code, Number
 from site_builder.content.numbers import Formatted, Measure, origins_of
 from site_builder.data.results import Results
 from site_builder.data.values import Figure
-from site_builder.errors import LabError
+from site_builder.errors import LabError, TaskFailed
 from site_builder.renderers.html.dispatch import to_html
 from site_builder.renderers.html.markup import markup
 from site_builder.templating.language.unknown import Unknown
 from site_builder.templating.page import Html, Page
-from site_builder.templating.tokens import HANG, TOKEN, UNHANG, Tokens, Value
+from site_builder.templating.tokens import HANG, TOKEN, UNHANG, Place, Tokens, Value
 
 _AROUND_TOKENS = re.compile(f"({TOKEN.pattern})")
 
@@ -28,14 +28,14 @@ class Printer:
     def __init__(self, page: Page) -> None:
         self.page, self.tokens = page, Tokens()
         self.pending = False
-        self.errors: dict[str, str] = {}  # each with its token
+        self.errors: dict[str, LabError] = {}  # by the token that shows each
         self._new_errors: list[str] = []
-        self._messages: set[str] = set()
+        self._reported: set[object] = set()
         self._unknowns: dict[str, Unknown] = {}  # by the token that stands in for each
         self._labels: Counter[str] = Counter()
         self._muted = False
 
-    def put(self, value: Any, label: str, place: str) -> str:
+    def put(self, value: Any, label: str, place: Place) -> str:
         """`label` is the expression as written."""
         if isinstance(value, Unknown):
             return self.placeholder(value)
@@ -75,25 +75,22 @@ class Printer:
         self._unknowns[token] = unknown
         return token
 
-    def report(self, place: str, message: str) -> None:
-        if not place.startswith(f"{self.page.path}:"):
-            first, newline, rest = message.partition("\n")
-            message = f"{first} (on the page {self.page.path}){newline}{rest}"
-        error = f"{place}: {message}"
-        repeated_traceback = " failed:\n" in message and message in self._messages
-        if not (self._muted or error in self.errors or repeated_traceback):
-            self._messages.add(message)
-            self.errors[error] = self.tokens.add(Html(markup("error.html", error=error), False, "…"))
-            self._new_errors.append(self.errors[error])
+    def report(self, error: LabError) -> None:
+        """Keeps an error that has a file and a line. A failed task is told once, wherever it is used."""
+        identity = error.message if isinstance(error, TaskFailed) else (error.file, error.line, error.message)
+        if self._muted or identity in self._reported:
+            return
+        self._reported.add(identity)
+        error = self.page.own_error(error)
+        token = self.tokens.add(Html(markup("error.html", error=error), block=False, text="…"))
+        self.errors[token] = error
+        self._new_errors.append(token)
 
-    def errors_in_order(self) -> list[str]:
+    def errors_in_order(self) -> list[LabError]:
         """Those of included files, then the page's own, each by line."""
-
-        def position(error: str) -> tuple[bool, str, int]:
-            file, line = re.split(r":(\d+): ", error, maxsplit=1)[:2]
-            return file == self.page.path, file, int(line)
-
-        return sorted(self.errors, key=position)
+        return sorted(
+            self.errors.values(), key=lambda error: (error.file == self.page.path, error.file, error.line)
+        )
 
     def new_errors(self) -> str:
         """The tokens of the errors that have not been given a place yet."""
@@ -113,7 +110,7 @@ class Printer:
             return text
         return self.tokens.add(Value(text, text))
 
-    def _number(self, number: float, text: str, label: str, place: str) -> str:
+    def _number(self, number: float, text: str, label: str, place: Place) -> str:
         if not missing(number) and not label.startswith("loop."):
             self._record(number, text, label)
         return self.tokens.add(Value(text, number, label, place))

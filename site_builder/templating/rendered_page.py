@@ -6,6 +6,7 @@ from html import escape
 from pathlib import Path
 
 from site_builder.content.inline import Code
+from site_builder.errors import LabError
 from site_builder.renderers.html.markup import markup
 from site_builder.templating.page import Html, Page
 from site_builder.templating.references import References
@@ -21,7 +22,7 @@ class RenderedPage:
     markdown: str  # without front matter, and with tokens where HTML goes
     changed: bool = False  # if not, the host leaves the page alone
     title: str | None = None  # of the front matter, as HTML, if it holds tags
-    errors: list[str] = field(default_factory=list)
+    errors: list[LabError] = field(default_factory=list)
     pending: bool = False
     included: list[Path] = field(default_factory=list)
     tokens: Tokens = field(default_factory=Tokens)

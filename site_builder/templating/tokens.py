@@ -4,6 +4,7 @@ They are made of Unicode's noncharacters, which no document holds, and which Mar
 heading's id leaves out.
 """
 
+import math
 import re
 from dataclasses import dataclass
 
@@ -12,6 +13,8 @@ from site_builder.templating.page import Html
 HANG, UNHANG = "\ufde0", "\ufde1"  # around lines that are to be indented like the line where they start
 DOLLAR = "\ufde2"  # a dollar sign just before a value
 TOKEN = re.compile("\ufdda[\ufdd0-\ufdd9]+\ufddb")
+
+Place = tuple[str, int]  # of a tag: the file, named from the docs folder, and the line
 
 _DIGITS = "".join(map(chr, range(0xFDD0, 0xFDDA)))
 _ENCODE, _DECODE = str.maketrans("0123456789", _DIGITS), str.maketrans(_DIGITS, "0123456789", "\ufdda\ufddb")
@@ -25,7 +28,11 @@ class Value:
     text: str
     value: object = None
     label: str = ""
-    place: str = ""
+    place: Place = ("", 0)
+
+    @property
+    def is_nan(self) -> bool:
+        return isinstance(self.value, float) and math.isnan(self.value)
 
 
 class Tokens:

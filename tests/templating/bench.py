@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from textwrap import dedent
+from types import SimpleNamespace
 
 import markdown
 from bs4 import BeautifulSoup
@@ -107,6 +108,8 @@ class Bench:
             link=lambda _, to: f"/{to}",
             source_url="https://example.org/blob/main/",
             maths=True,
+            config={"site_name": "Bench"},
+            pages={"index.md": SimpleNamespace(title="Home")},
         )
         self.renderer = Pipeline(site)
 
@@ -133,7 +136,6 @@ class Bench:
     def errors(self, text):
         """Each must also stand in the page."""
         shown = self.settled(text)
-        assert sorted(each.get_text() for each in shown.html.select(".ll-error")) == sorted(
-            shown.rendered.errors
-        )
-        return shown.rendered.errors
+        errors = [str(error) for error in shown.rendered.errors]
+        assert sorted(each.get_text() for each in shown.html.select(".ll-error")) == sorted(errors)
+        return errors

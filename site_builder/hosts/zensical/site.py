@@ -71,7 +71,8 @@ class ZensicalSite:
             if not (self._rendered_site and entry and entry.source == text) or is_old:
                 self._rendered_site = self._render_all({path: text})
             errors = self._rendered_site.errors
-        if not self._serving and set(errors) & set(self.pages[path].errors):  # it would end the server
+        # Raising would end the server.
+        if not self._serving and set(errors) & set(map(str, self.pages[path].errors)):
             raise LabError(report_of(errors))
         return self.pages[path]
 

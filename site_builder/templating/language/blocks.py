@@ -12,6 +12,16 @@ NOTE = re.compile(r" {0,3}(?:\[\^[^\]]*\]: *|: {1,3})")  # a footnote, or a defi
 BOX = re.compile(r"(?:!!!|\?\?\?\+?) ?[\w\"-]|===[+!]{0,2} +\"")  # an admonition, details or a tab
 RULE = re.compile(r" {0,3}([-*_])(?: {0,2}\1){2,} *$")
 ONE_LINER = re.compile(r"#|[=-]+ *$|///| {0,3}\[[^\]^]+\]: *\S|<!--.*--> *$|<.* markdown(?!=.?span).*> *$")
+_MARGIN_PART = re.compile(rf"(?P<kept>[> \t]+)|{ITEM.pattern}|{NOTE.pattern}")
+
+
+def split_margin(line: str) -> tuple[str, str]:
+    """The margin that a further line needs to stay in this line's containers, and this line's content."""
+    margin, position = [], 0
+    while part := _MARGIN_PART.match(line, position):
+        margin.append(part["kept"] or INDENT)
+        position = part.end()
+    return "".join(margin), line[position:]
 
 
 class Blocks:

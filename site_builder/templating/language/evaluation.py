@@ -12,11 +12,12 @@ from markupsafe import Markup
 
 from site_builder.content.claims import Evidence, mark
 from site_builder.data.progress import Pending
-from site_builder.errors import LabError, suggest
+from site_builder.errors import LabError, TaskFailed, suggest
 from site_builder.templating.language.includes import Includes
 from site_builder.templating.language.loader import Unreadable
 from site_builder.templating.language.unknown import Halt, Undefined, UndefinedName, Unknown
 from site_builder.templating.printer import Printer
+from site_builder.templating.tokens import Place
 
 Lazy = Callable[[], Any]
 Shape = tuple[Any, ...] | None  # of the names that a value is unpacked into
@@ -27,7 +28,7 @@ _BLOCK_END = re.compile(r"([> \t]*)(?:```|~~~|\$\$\s*$|\|)")  # a line that a cl
 class Evaluation:
     def __init__(self, printer: Printer, includes: Includes) -> None:
         self.printer, self.includes = printer, includes
-        self.place = f"{printer.page.path}:1"
+        self.place: Place = (printer.page.path, 1)
         self._decided: Any = None
         self._doubt: Unknown | None = None  # once set, no value on the page can be trusted
         self._evidence = Evidence()
@@ -44,19 +45,20 @@ class Evaluation:
         except RecursionError:
             raise
         except Unreadable as error:
-            self.printer.report(*str(error).split(": ", 1))
+            self.printer.report(error)
         except Exception as error:
             if self._doubt is None:
-                self.printer.report(self.place, self._explain(error))
+                kind = TaskFailed if isinstance(error, TaskFailed) else LabError
+                self.printer.report(kind(self._explain(error), *self.place))
         return Unknown()
 
-    def guard(self, place: str, compute: Lazy, shape: Shape = None) -> Any:
+    def guard(self, place: Place, compute: Lazy, shape: Shape = None) -> Any:
         outer, self.place = self.place, place
         value = self.attempt(lambda: _unpacked(compute(), shape))
         self.place = outer
         return _unpacked(value if self._doubt is None else self._doubt, shape)
 
-    def put(self, place: str, label: str, compute: Lazy) -> Markup:
+    def put(self, place: Place, label: str, compute: Lazy) -> Markup:
         def printed() -> Any:
             value = compute()
             return self.printer.put(value if self._doubt is None else self._doubt, label, place)
@@ -69,7 +71,7 @@ class Evaluation:
         return Markup(errors and errors + "\n\n")
 
     def fail(self, message: str) -> Any:
-        self.printer.report(self.place, message)
+        self.printer.report(LabError(message, *self.place))
         return Unknown()
 
     def give_up(self, cause: Unknown) -> Unknown:
@@ -94,7 +96,7 @@ class Evaluation:
     def items(self, values: Any, shape: Shape) -> list[Any]:
         return [_unpacked(value, shape) for value in values]
 
-    def undecided(self, place: str, compute: Lazy) -> bool:
+    def undecided(self, place: Place, compute: Lazy) -> bool:
         self._decided = self.guard(place, compute)
         return isinstance(self._decided, Unknown)
 
@@ -104,7 +106,7 @@ class Evaluation:
     def skipped(self) -> Markup:
         return Markup(self.printer.placeholder(self._decided) + "\n")
 
-    def keeps(self, place: str, compute: Lazy) -> bool:
+    def keeps(self, place: Place, compute: Lazy) -> bool:
         return self.guard(place, lambda: self.all_or_nothing(lambda: bool(compute()))) is True
 
     # {% call %} and {% claim %}
@@ -112,11 +114,11 @@ class Evaluation:
     def bind(self, macro: Callable[..., Any], /, *args: Any, **kwargs: Any) -> Callable[..., Any]:
         return functools.partial(macro, *args, **kwargs)
 
-    def call_block(self, place: str, bound: Lazy, caller: Callable[..., str]) -> str:
+    def call_block(self, place: Place, bound: Lazy, caller: Callable[..., str]) -> str:
         text = self.guard(place, lambda: bound()(caller=caller))
         return self.printer.placeholder(text) if isinstance(text, Unknown) else str(text)
 
-    def claim(self, place: str, check: str, compute: Lazy, caller: Callable[[], str]) -> str:
+    def claim(self, place: Place, check: str, compute: Lazy, caller: Callable[[], str]) -> str:
         body = str(caller())
         sentence = body.rstrip()
         self._evidence = evidence = Evidence()
@@ -136,8 +138,8 @@ class Evaluation:
 
     # {% include %}, {% import %} and {% extends %}
 
-    def template(self, place: str, name: Lazy, need: str) -> Template:
-        found = self.guard(place, lambda: self.includes.load(name(), place.rpartition(":")[0], need))
+    def template(self, place: Place, name: Lazy, need: str) -> Template:
+        found = self.guard(place, lambda: self.includes.load(name(), place[0], need))
         if not isinstance(found, Unknown):
             self.place = place  # to blame if the file includes itself
             return found  # type: ignore[no-any-return]
@@ -152,7 +154,7 @@ class Evaluation:
         known = self.includes.blocks
         for name in overrides.keys() - known:
             message = f"The block {name!r} is not in the file that this one extends.{suggest(name, known)}"
-            self.printer.report(f"{self.printer.page.path}:{overrides[name]}", message)
+            self.printer.report(LabError(message, self.printer.page.path, overrides[name]))
 
     def _explain(self, error: Exception) -> str:
         if isinstance(error, UndefinedName):

@@ -50,7 +50,7 @@ class Guards(NodeTransformer):
         return cast(Expr, self.visit(expression))
 
     def place(self, line: int) -> Const:
-        return Const(f"{self.name}:{line}")
+        return Const((self.name, line))
 
     def guard(self, expression: Expr, line: int, target: Node | None = None) -> nodes.Call:
         return call("guard", self.place(line), lazy(_careful(expression)), Const(_shape(target)))

@@ -31,7 +31,7 @@ class Compiled:
 
 
 class Unreadable(LabError):
-    """A template that could not be repaired. The message starts with its place."""
+    """A template that could not be repaired. It has a file and a line of its own."""
 
 
 class _Tags(Extension):
@@ -91,9 +91,9 @@ class Loader:
             Guards(name, [part for part in parts if isinstance(part, Tag)], self._environment).visit(tree)
             return self._environment.compile(self._tree(tree.body)), frozenset(names), overrides
         except TemplateSyntaxError as error:
-            raise Unreadable(f"{name}:{error.lineno}: {error.message}") from None
+            raise Unreadable(str(error.message), name, error.lineno) from None
         except (SyntaxError, RecursionError) as error:  # Python's, for a {% break %} outside a loop
-            raise Unreadable(f"{name}:{first_line}: Cannot compile the page: {error.args[0]}.") from None
+            raise Unreadable(f"Cannot compile the page: {error.args[0]}.", name, first_line) from None
 
     def _tree(self, body: list[nodes.Node]) -> nodes.Template:
         tree = nodes.Template(body)

@@ -10,7 +10,7 @@ from typing import Literal
 
 from markdown.util import BLOCK_LEVEL_ELEMENTS
 
-from site_builder.templating.language.blocks import Blocks
+from site_builder.templating.language.blocks import Blocks, split_margin
 from site_builder.templating.language.tags import keyword, tag_end
 
 Kind = Literal["tag", "broken", "code", "maths", "html"]
@@ -36,15 +36,30 @@ class Span:
     end: int
 
 
+@dataclass(frozen=True)
+class Line:
+    """A line outside blocks of code."""
+
+    start: int
+    end: int
+    content: str  # without the marks and indentation of the lists, quotations and boxes around it
+
+
 def scan(text: str) -> list[Span]:
     """The spans in order. `html` is a comment, or an element that Markdown leaves alone."""
     return list(_Scanner(text).spans())
+
+
+def scan_with_lines(text: str) -> tuple[list[Span], list[Line]]:
+    scanner = _Scanner(text)
+    return list(scanner.spans()), scanner.lines
 
 
 class _Scanner:
     def __init__(self, text: str) -> None:
         self.text = text
         self.blocks = Blocks()
+        self.lines: list[Line] = []
         self.raw_until = 0  # in a block of HTML, indented lines are not code
         self.live = False  # between {% live %} and {% endlive %}, nothing hides a tag
         self._found: dict[str, re.Match[str] | None] = {}
@@ -58,6 +73,8 @@ class _Scanner:
                 yield Span("code", position, code_end)
                 position = code_end + 1
             else:
+                _, content = split_margin(self.text[position:end])
+                self.lines.append(Line(position, end, content))
                 position = yield from self._line(position)
 
     def _line_end(self, position: int) -> int:

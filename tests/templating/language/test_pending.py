@@ -90,4 +90,4 @@ def test_a_branch_that_may_not_be_taken_asks_for_nothing(bench, waiting):
 
 def test_errors_show_while_results_are_pending(bench, waiting):
     [error] = bench.once(SET + "{{ x }} {{ typo }}", waiting).rendered.errors
-    assert error.startswith("index.md:2: 'typo'")
+    assert (error.file, error.line) == ("index.md", 2) and error.message.startswith("'typo'")
