@@ -11,6 +11,7 @@ import tempfile
 import zipfile
 from collections.abc import Sequence
 from importlib.metadata import PathDistribution
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -39,8 +40,8 @@ def runtime(project: Project, packages: tuple[str, ...]) -> None:
 
 
 def fetch(cache_dir: Path, packages: Sequence[str]) -> Path:
-    """A failed fetch leaves the previous runtime in place."""
-    target = pyodide.folder(cache_dir)
+    """Puts the runtime in the cache, and gives its folder. A failed fetch leaves the previous one there."""
+    target = pyodide.folder(cache_dir.absolute())
     Store(cache_dir).prepare()  # so that git ignores the cache folder
     target.parent.mkdir(exist_ok=True)
     with tempfile.TemporaryDirectory(dir=target.parent) as scratch:
@@ -48,7 +49,7 @@ def fetch(cache_dir: Path, packages: Sequence[str]) -> Path:
         fresh.mkdir()
         _fetch_core(Path(scratch), fresh)
         lock = json.loads((fresh / pyodide.LOCK).read_bytes())
-        _fetch_wheels(lock["info"], packages, fresh)
+        _fetch_wheels(_pip(Path(scratch)), lock["info"], packages, fresh)
         lock["packages"] = _lock_entries(sorted(fresh.glob("*.whl")))
         (fresh / pyodide.LOCK).write_bytes(json.dumps(lock, sort_keys=True).encode())
         if target.exists():
@@ -58,6 +59,7 @@ def fetch(cache_dir: Path, packages: Sequence[str]) -> Path:
 
 
 def _fetch_core(scratch: Path, folder: Path) -> None:
+    """Copies Python itself into `folder`, from Pyodide's package on npm."""
     npm = shutil.which("npm")
     if npm is None:
         raise LabError(
@@ -72,11 +74,26 @@ def _fetch_core(scratch: Path, folder: Path) -> None:
             (folder / name).write_bytes(content.read())
 
 
-def _fetch_wheels(info: dict[str, str], packages: Sequence[str], folder: Path) -> None:
-    pip = [sys.executable, "-m", "pip", "download", "--disable-pip-version-check", "--only-binary=:all:"]
+def _pip(scratch: Path) -> list[str]:
+    """The command that starts pip. An environment that has none, as uv makes them, is left as it is."""
+    if find_spec("pip"):
+        return [sys.executable, "-m", "pip"]
+    if find_spec("ensurepip"):  # Python's own copy, which Debian and Ubuntu package apart
+        environment = scratch / "pip"
+        _call("venv", [sys.executable, "-m", "venv", str(environment)], scratch)
+        python = environment / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+        return [str(python), "-m", "pip"]
+    if uv := shutil.which("uv"):
+        return [uv, "tool", "run", "--python", sys.executable, "pip"]
+    raise LabError("Neither pip nor uv was found to fetch the runtime's packages. Install one and try again.")
+
+
+def _fetch_wheels(pip: list[str], info: dict[str, str], packages: Sequence[str], folder: Path) -> None:
+    """Downloads numpy, the packages and all that they need, as built for this release of Pyodide."""
+    download = [*pip, "download", "--disable-pip-version-check", "--only-binary=:all:"]
     target = [f"--platform=pyemscripten_{info['abi_version']}_wasm32", f"--python-version={info['python']}"]
-    numpy = [] if "numpy" in map(_project, packages) else [NUMPY]
-    _call("pip", [*pip, *target, "--", *numpy, *packages], folder)
+    numpy = [] if "numpy" in map(_package_name, packages) else [NUMPY]
+    _call("pip", [*download, *target, "--", *numpy, *packages], folder)
 
 
 def _call(tool: str, command: list[str], folder: Path) -> None:
@@ -86,27 +103,30 @@ def _call(tool: str, command: list[str], folder: Path) -> None:
 
 
 def _lock_entries(wheels: Sequence[Path]) -> dict[str, Any]:
-    """Pyodide's own lock file names the files on its CDN. This one names the wheels beside it."""
-    fetched = {_project(wheel.name.partition("-")[0]): wheel for wheel in wheels}
-    entries = {}
-    for name, wheel in fetched.items():
-        with zipfile.ZipFile(wheel) as archive:
-            tops = list(zipfile.Path(archive).iterdir())
-            about = PathDistribution(next(top for top in tops if top.suffix == ".dist-info"))
-            needs = {_project(need) for need in about.requires or () if "extra ==" not in need}
-            entries[name] = {
-                "name": name,
-                "version": about.version,
-                "file_name": wheel.name,
-                "sha256": hashlib.sha256(wheel.read_bytes()).hexdigest(),
-                "imports": sorted({top.name.partition(".")[0] for top in tops if "-" not in top.name}),
-                "depends": sorted(needs & fetched.keys()),
-                "install_dir": "site",
-                "package_type": "package",
-            }
-    return entries
+    """The lock file's list of packages. Pyodide's own names the files on its CDN; this names the wheels."""
+    by_name = {_package_name(wheel.name.partition("-")[0]): wheel for wheel in wheels}
+    return {name: _lock_entry(name, wheel, set(by_name)) for name, wheel in by_name.items()}
 
 
-def _project(requirement: str) -> str:
+def _lock_entry(name: str, wheel: Path, fetched: set[str]) -> dict[str, Any]:
+    with zipfile.ZipFile(wheel) as archive:
+        top_level = list(zipfile.Path(archive).iterdir())
+        metadata = PathDistribution(next(path for path in top_level if path.suffix == ".dist-info"))
+        required = {_package_name(line) for line in metadata.requires or () if "extra ==" not in line}
+        modules = {path.name.partition(".")[0] for path in top_level if "-" not in path.name}
+        return {
+            "name": name,
+            "version": metadata.version,
+            "file_name": wheel.name,
+            "sha256": hashlib.sha256(wheel.read_bytes()).hexdigest(),
+            "imports": sorted(modules),
+            "depends": sorted(required & fetched),
+            "install_dir": "site",
+            "package_type": "package",
+        }
+
+
+def _package_name(requirement: str) -> str:
     """The normalised name at the start of a requirement."""
-    return re.sub(r"[-_.]+", "-", re.split(r"[^\w.-]", requirement)[0]).lower()
+    name = re.split(r"[^\w.-]", requirement)[0]
+    return re.sub(r"[-_.]+", "-", name).lower()

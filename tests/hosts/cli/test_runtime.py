@@ -3,12 +3,17 @@
 import io
 import json
 import shlex
+import subprocess
+import sys
 import tarfile
+import venv
 import zipfile
+from pathlib import Path
 
 import pytest
 
 from site_builder.renderers.html import pyodide
+from tests.project import REPOSITORY
 
 INFO = {"abi_version": "2026_0", "python": "3.14.2"}
 
@@ -66,3 +71,30 @@ def test_without_npm_it_says_what_to_install(project, tmp_path):
     done = project.live_lab("runtime")
     assert done.returncode != 0
     assert "Install Node.js" in done.stderr and "Traceback" not in done.stderr
+
+
+def python_without_pip(folder):
+    """The Python of a new environment that has all our packages but pip, as one made by uv has."""
+    venv.create(folder)
+    python = folder / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
+    library = next(folder.rglob("site-packages"))
+    for installed in (Path(path) for path in sys.path if path.endswith("site-packages")):
+        for entry in installed.glob("*"):
+            is_wanted = entry.name != "pip" and entry.suffix != ".pth"
+            if is_wanted and not (library / entry.name).exists():
+                (library / entry.name).symlink_to(entry)
+    (library / "project.pth").write_text(str(REPOSITORY), "utf-8")
+    return python
+
+
+def test_it_works_in_an_environment_without_pip_and_adds_none(offline, tmp_path):
+    python = python_without_pip(tmp_path / "environment")
+
+    def run(*arguments):
+        command = [python, "-m", *arguments]
+        return subprocess.run(command, cwd=offline.root, env=offline.env, capture_output=True, text=True)
+
+    done = run("site_builder", "runtime")
+    assert done.returncode == 0, done.stderr
+    assert packages(offline) == {"numpy": (["numpy"], [])}
+    assert "No module named pip" in run("pip").stderr
