@@ -26,7 +26,7 @@ from site_builder.errors import LabError
 class Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     """Imports the bundle's modules, which it compiles once for all runs."""
 
-    def __init__(self, modules: Mapping[str, Any], root: Path, watch: loops.Watch) -> None:
+    def __init__(self, modules: Mapping[str, Any], root: Path, watch: loops.LoopCounter) -> None:
         self.modules, self.root, self.watch = modules, root, watch
         self.compiled: dict[str, CodeType] = {}
 
@@ -43,7 +43,7 @@ class Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
         name = module.__name__
         if name not in self.compiled:
             path, text = self.modules[name]["path"], self.modules[name]["text"]
-            self.compiled[name] = compile(loops.watched(ast.parse(text, path)), path, "exec")
+            self.compiled[name] = compile(loops.with_hooks(ast.parse(text, path)), path, "exec")
         vars(module)[loops.HOOK] = self.watch
         exec(self.compiled[name], vars(module))
 
@@ -51,10 +51,10 @@ class Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
 class Trials:
     """Also the facade's runtime. `home` holds the downloaded files, under their published names."""
 
-    def __init__(self, manifest: str, home: str, report: loops.Report) -> None:
+    def __init__(self, manifest: str, home: str, report: loops.ReportPasses) -> None:
         self.bundle, self.home = json.loads(manifest), Path(home)
         self.root = self.home / "project"
-        sys.meta_path.insert(0, Importer(self.bundle["modules"], self.root, loops.Watch(report)))
+        sys.meta_path.insert(0, Importer(self.bundle["modules"], self.root, loops.LoopCounter(report)))
         facade.runtime = self
 
     def run(self, texts: str) -> str:
