@@ -2,7 +2,7 @@
 
 import pytest
 
-from site_builder.renderers.html import pyodide
+from site_builder.renderers.html.panel import pyodide
 from tests.project import CONFIG, REPOSITORY, Project
 
 CACHE = REPOSITORY / ".cache/live-lab"
@@ -12,7 +12,7 @@ ODD = "<img src=x onerror=alert(1)>, 50% & 'é'"
 MATERIAL = CONFIG.replace(
     "theme: {name: material, font: false}",
     """\
-site_url: http://127.0.0.1/sub/path/
+site_url: !ENV SITE_URL
 theme:
   name: material
   font: false
@@ -85,6 +85,10 @@ FILES = {
                  bounds={"steps": [1, 100000], "width": [1, 64]},
                  suggestions={"All heads at 8": {"width": 8, "head": ["plain", "rich", "lean"]},
                               "In between": [{"width": 5}, {"width": 6, "rate": 0.5}]}) }}
+
+        ## Further down
+
+        [Wide](?sweep.width=8&sweep-run=width:8)
         """,
     "docs/stored.md": """\
         # Stored
@@ -108,6 +112,14 @@ FILES = {
 
 def panel_project(root):
     return Project(root).write(FILES | {"mkdocs.yml": MATERIAL})
+
+
+def publish(project, serve, folder="site"):
+    """Builds the project with `site_url` set to the address at which it is then served."""
+    url = serve(project.root / folder, "/sub/path/")
+    project.env["SITE_URL"] = url
+    project.build("-d", folder)
+    return url
 
 
 def need_runtime():

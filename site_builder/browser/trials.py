@@ -10,6 +10,7 @@ import shutil
 import sys
 import traceback
 from collections.abc import Callable, Mapping
+from dataclasses import asdict
 from importlib.machinery import ModuleSpec
 from pathlib import Path
 from types import CodeType, ModuleType
@@ -18,6 +19,7 @@ from typing import Any, NoReturn
 from site_builder import facade
 from site_builder.browser import loops
 from site_builder.content.panels.readings import View
+from site_builder.content.panels.scales import Extent
 from site_builder.data import values
 from site_builder.engine.store.pickles import Unpickler, step_key
 from site_builder.errors import LabError
@@ -66,7 +68,7 @@ class Trials:
             rows = values.loads(
                 values.dumps([result] if isinstance(result, Mapping) else list(result), "The result")
             )
-            return json.dumps(View(**self.bundle["view"]).reading([settings | row for row in rows]))
+            return json.dumps(self._outcome([settings | row for row in rows]))
         except (Exception, SystemExit) as error:
             return json.dumps({"error": self._explain(error)})
 
@@ -84,6 +86,17 @@ class Trials:
 
     def results(self, name: str) -> NoReturn:
         raise LabError(f"This experiment reads the results of {name}, which the browser does not have.")
+
+    def _outcome(self, rows: list[dict[str, Any]]) -> dict[str, Any]:
+        """The run's reading, with a scale for each axis that holds both it and the stored runs."""
+        view = View(**self.bundle["view"])
+        reading = view.reading(rows)
+        places = {"x": [x for x, _ in reading.points], "y": [y for _, y in reading.points]}
+        scales = {
+            letter: Extent(**stored).including(places[letter]).scale(view)
+            for letter, stored in self.bundle["extents"].items()
+        }
+        return asdict(reading) | {"scales": scales}
 
     def _reset(self) -> None:
         """No run sees the modules or the files that another has left."""

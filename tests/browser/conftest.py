@@ -89,6 +89,10 @@ class Files(SimpleHTTPRequestHandler):
     def translate_path(self, path):
         return super().translate_path("/" + path.removeprefix(self.prefix))
 
+    def end_headers(self):
+        self.send_header("Access-Control-Allow-Origin", "*")  # as GitHub Pages and CDNs do
+        super().end_headers()
+
     def log_message(self, *_):
         pass
 

@@ -1,28 +1,23 @@
 """The panel over its stored grid."""
 
 import json
-from urllib.parse import urlencode
+from urllib.parse import parse_qs, urlencode, urlsplit
 
 import pytest
 
-from tests.panel_site import ODD, panel_project
+from tests.panel_site import ODD, panel_project, publish
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
 
 
 @pytest.fixture(scope="module")
-def built(tmp_path_factory):
-    project = panel_project(tmp_path_factory.mktemp("panels"))
-    project.build()
-    return project
+def panels(tmp_path_factory):
+    return panel_project(tmp_path_factory.mktemp("panels"))
 
 
 @pytest.fixture(scope="module")
-def site(built, serve):
-    url = serve(built.root / "site", "/sub/path/")
-    sitemap = built.root / "site/sitemap.xml"  # instant navigation follows only the links that it lists
-    sitemap.write_text(sitemap.read_text().replace("http://127.0.0.1/sub/path/", url))
-    return url
+def site(panels, serve):
+    return publish(panels, serve)
 
 
 def visit(page, url, name="sweep"):
@@ -111,6 +106,96 @@ def test_a_value_out_of_bounds_is_refused(page, site, typed):
     assert not [url for url in page.requests if "worker.js" in url]
 
 
+def test_a_refused_number_stays_refused_when_another_control_is_touched(page, site):
+    panel = visit(page, site)
+    field = panel.get_by_role("spinbutton", name="width")
+    field.press_sequentially("640")  # its first digits are within the bounds
+    panel.get_by_role("radio", name="lean").check()
+    assert field.input_value() == "640"
+    expect(panel.locator(".ll-panel-note")).to_have_text("width must be a whole number from 1 to 64")
+    assert "64" not in page.url.partition("?")[2]
+    field.fill("8")
+    field.press("Enter")
+    assert panel.get_by_role("status").first.inner_text().split() == ["Score", "0.955", "stored"]
+
+
+@pytest.mark.parametrize(
+    ("name", "typed", "taken"),
+    [
+        ("rate", "0,5", "0.5"),
+        ("rate", "1,25", "1.25"),
+        ("rate", " .5 ", "0.5"),
+        ("rate", "5e-1", "0.5"),
+        ("rate", "0,5,1", None),
+        ("rate", "1/2", None),
+        ("steps", "20,000", "20000"),
+        ("steps", "2,5", None),
+        ("steps", "１２", "12"),
+    ],
+)
+def test_a_typed_number_means_what_its_reader_meant_or_is_refused(page, site, name, typed, taken):
+    field = visit(page, site).get_by_role("spinbutton", name=name)
+    field.press_sequentially(typed)
+    field.blur()
+    assert parse_qs(urlsplit(page.url).query).get(f"sweep.{name}") == ([taken] if taken else None)
+    assert field.get_attribute("aria-invalid") == ("false" if taken else "true")
+
+
+@pytest.mark.parametrize("typed", ["2", "7", "640"])
+def test_the_first_click_in_the_table_after_typing_counts(page, site, typed):
+    panel = visit(page, site)
+    panel.get_by_role("button", name="All heads at 8").click()
+    panel.get_by_role("spinbutton", name="width").press_sequentially(typed)
+    remove = panel.get_by_role("button", name="Remove: rich · width 8")
+    remove.click(delay=50)
+    expect(remove).to_have_count(0)
+
+
+def test_on_a_phone_a_suggestions_answer_comes_into_view(new_page, site):
+    page = new_page(viewport={"width": 360, "height": 640}, has_touch=True, is_mobile=True)
+    panel = visit(page, site)
+    panel.get_by_role("button", name="All heads at 8").tap()
+    for head in ("lean", "rich"):
+        expect(panel.get_by_role("row", name=f"{head} · width 8")).to_be_in_viewport(ratio=1)
+
+
+def test_the_table_of_contents_and_back_keep_the_runs_and_their_address(page, site):
+    panel = visit(page, site)
+    panel.get_by_role("button", name="All heads at 8").click()
+    runs, address = ranking(panel), page.url
+    page.locator(".md-sidebar--secondary").get_by_role("link", name="Further down").click()
+    page.wait_for_url(f"{address}#further-down")
+    assert ranking(panel) == runs
+    page.go_back()
+    page.wait_for_url(address)
+    assert ranking(panel) == runs
+    assert page.errors == []
+
+
+def test_the_runs_are_there_again_after_another_page(page, site):
+    panel = visit(page, site)
+    panel.get_by_role("button", name="All heads at 8").click()
+    runs = ranking(panel)
+    page.locator("article").get_by_role("link", name="Stored").click()
+    page.locator("article").get_by_role("link", name="Live").click()
+    page.wait_for_url("**/sub/path/?*sweep-run=*")
+    assert ranking(panel) == runs
+
+
+def test_an_authors_link_to_other_runs_on_the_same_page_shows_them(page, site):
+    panel = visit(page, site)
+    panel.get_by_role("button", name="All heads at 8").click()
+    page.get_by_role("link", name="Wide").click()
+    expect(panel.locator("[data-key]")).to_have_count(1)
+    assert ranking(panel)[-1] == ("plain · width 8 · steps 1 · level 1 · rate 1", "0.705")
+
+
+def test_the_plot_has_round_ticks_around_its_runs(page, site):
+    panel = visit(page, site)
+    expect(panel.locator(".ll-panel-y-tick")).to_have_text(["0.4", "0.5", "0.6", "0.7", "0.8", "0.9", "1"])
+    expect(panel.locator(".ll-panel-x-tick")).to_have_text(["2,000", "4,000", "6,000", "8,000"])
+
+
 def test_panels_on_one_page_keep_their_own_runs(page, site):
     first, second = visit(page, f"{site}stored/"), page.locator("#try-sweep-2")
     second.get_by_role("radio", name="8").check()
@@ -194,13 +279,13 @@ def test_without_javascript_the_stored_runs_are_a_table(new_page, site):
     assert page.locator("live-panel button:visible").count() == 0
 
 
-def test_the_stock_theme_works_from_a_file_and_indexes_no_runs(page, built, tmp_path):
-    built.write({"stock.yml": "INHERIT: mkdocs.yml\ntheme: {name: mkdocs, highlightjs: false}\n"})
-    built.build("-f", "stock.yml", "-d", tmp_path)
+def test_the_stock_theme_works_from_a_file_and_indexes_no_runs(page, panels, site, tmp_path):
+    panels.write({"stock.yml": "INHERIT: mkdocs.yml\ntheme: {name: mkdocs, highlightjs: false}\n"})
+    panels.build("-f", "stock.yml", "-d", tmp_path)
     panel = visit(page, (tmp_path / "index.html").as_uri())
     panel.get_by_role("button", name="In between").click()
     expect(panel.get_by_role("alert")).to_contain_text("only on a served site")
     panel.get_by_role("button", name="All heads at 8").click()
     assert ("lean · width 8 · rate 1", "0.955") in ranking(panel)
-    for folder in (tmp_path, built.root / "site"):
+    for folder in (tmp_path, panels.root / "site"):
         assert "0.955" not in json.dumps(json.loads((folder / "search/search_index.json").read_bytes()))

@@ -1,16 +1,21 @@
 """Runs in the browser, on the real Pyodide. Each start of it takes seconds, so tests do several things."""
 
+import hashlib
 import json
+import re
 import shutil
+from pathlib import PurePosixPath
+from urllib.parse import urlsplit
 
 import pytest
 
-from site_builder.renderers.html import pyodide
-from tests.panel_site import CACHE, RUNTIME, need_runtime, panel_project
+from site_builder.renderers.html.panel import pyodide
+from tests.panel_site import CACHE, RUNTIME, need_runtime, panel_project, publish
 from tests.project import CONFIG, REPOSITORY, Project
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
 PATIENCE = 120_000
+RELEASE = REPOSITORY / ".cache/tools/node_modules/pyodide"
 
 
 @pytest.fixture(scope="module")
@@ -18,10 +23,27 @@ def sites(tmp_path_factory, serve):
     """The same project, built before and after it has a runtime of its own."""
     need_runtime()
     project = panel_project(tmp_path_factory.mktemp("live"))
-    project.build("-d", "cdn")
+    with_cdn = publish(project, serve, "cdn")
     shutil.copytree(RUNTIME, pyodide.folder(project.root / ".cache/live-lab"))
-    project.build("-d", "own")
-    return {name: serve(project.root / name, "/sub/path/") for name in ("cdn", "own")}
+    return {"cdn": with_cdn, "own": publish(project, serve, "own")}
+
+
+@pytest.fixture(scope="module")
+def cdn(tmp_path_factory, serve):
+    """Pyodide's release as its CDN lays it out, with the lock file of its whole distribution.
+
+    Only numpy is there, and it is PyPI's build under the distribution's file name.
+    """
+    need_runtime()
+    if not RELEASE.is_dir():
+        pytest.skip(f"no Pyodide release: run `npm install --prefix .cache/tools pyodide@{pyodide.VERSION}`")
+    folder = shutil.copytree(RELEASE, tmp_path_factory.mktemp("cdn") / "full")
+    lock = json.loads((folder / pyodide.LOCK).read_bytes())
+    numpy = lock["packages"]["numpy"]
+    wheel = shutil.copyfile(next(RUNTIME.glob("numpy-*.whl")), folder / numpy["file_name"])
+    numpy["sha256"] = hashlib.sha256(wheel.read_bytes()).hexdigest()
+    (folder / pyodide.LOCK).write_text(json.dumps(lock))
+    return serve(folder, urlsplit(pyodide.CDN).path)
 
 
 def visit(page, url):
@@ -63,13 +85,48 @@ def test_other_values_run_in_the_browser(page, sites, axe):
     assert axe(page, "live-panel") == []
 
 
+def test_computed_runs_outlast_a_reload_another_page_and_the_tab_but_not_an_edit(page, sites):
+    panel = visit(page, sites["own"])
+    computed = panel.locator("[data-state=computed] .ll-panel-value")
+    run(panel, width=60)
+    assert "50,000" in panel.locator(".ll-panel-x-tick").all_text_contents()  # beyond the stored runs
+    page.reload()
+    expect(computed).to_have_text(["1.225"])
+    page.locator("article").get_by_role("link", name="Stored").click()
+    page.locator("article").get_by_role("link", name="Live").click()
+    expect(computed).to_have_text(["1.225"])
+    assert not [worker for worker in page.workers if "live-lab" in worker.url]
+
+    other_tab = page.context.new_page()
+    expect(visit(other_tab, sites["own"]).locator("[data-state=computed]")).to_have_count(1)
+
+    def with_another_bundle(route):
+        response = route.fetch()
+        route.fulfill(response=response, body=response.text().replace('"bundle": "lab/', '"bundle": "lab/0'))
+
+    other_tab.route(sites["own"], with_another_bundle)
+    after_edit = visit(other_tab, sites["own"])
+    expect(after_edit.locator("[data-state=stored]")).to_have_count(1)
+    expect(after_edit.locator("[data-state=computed]")).to_have_count(0)
+
+
 def test_a_long_run_shows_its_progress_and_stops(page, sites, axe):
     panel = visit(page, sites["own"])
     start(panel, steps=100_000)
-    expect(panel.locator(".ll-panel-detail")).to_contain_text("of 100,000", timeout=PATIENCE)
+    progress = panel.locator(".ll-panel-detail")
+    expect(progress).to_contain_text(re.compile(r"^train: [\d,]+ of 100,000"), timeout=PATIENCE)
     page.wait_for_function("document.querySelector('live-panel progress').value > 0")
     assert axe(page, "live-panel") == []
     worker = next(worker for worker in page.workers if "live-lab" in worker.url)
+
+    # Neither a click in the table of contents nor Back ends the run.
+    page.locator(".md-sidebar--secondary").get_by_role("link", name="Further down").click()
+    page.wait_for_url("**#further-down")
+    page.go_back()
+    share = panel.locator("progress").evaluate("bar => bar.value")
+    page.wait_for_function(f"document.querySelector('live-panel progress').value > {share} + 0.005")
+    assert worker in page.workers
+
     with worker.expect_event("close"):
         panel.get_by_role("button", name="Stop").click()
     expect(panel.locator("[aria-current]")).to_have_attribute("data-state", "idle")
@@ -84,14 +141,31 @@ def test_by_default_the_runtime_comes_from_the_cdn_and_may_fail(page, sites):
     panel.get_by_role("button", name="All heads at 8").click()
     assert panel.locator("[data-state=stored]").count() == 4
 
-    def answer(route):
-        file = RUNTIME / route.request.url.removeprefix(pyodide.CDN)
-        kind = "text/javascript" if file.suffix == ".mjs" else "application/octet-stream"
-        route.fulfill(path=file, content_type=kind, headers={"Access-Control-Allow-Origin": "*"})
 
-    page.context.route(f"{pyodide.CDN}*", answer)
+def test_a_published_panel_runs_on_the_cdns_layout(page, sites, cdn):
+    def with_cdn_on_loopback(route):
+        response = route.fetch()
+        route.fulfill(response=response, body=response.text().replace(pyodide.CDN, cdn))
+
+    page.route(sites["cdn"], with_cdn_on_loopback)
+    panel = visit(page, sites["cdn"])
     assert run(panel, width=6) == ["0.685", "6,000", "1", "computed here"]
-    expect(panel.get_by_role("alert")).to_be_empty()
+    fetched = {url.removeprefix(cdn).partition("-cp3")[0] for url in page.requests if url.startswith(cdn)}
+    assert {name for name in fetched if not name.startswith("numpy-")} == set(pyodide.CORE)
+    assert len(fetched) == len(pyodide.CORE) + 1
+    assert page.errors == page.outside == []
+
+
+@pytest.mark.parametrize("pattern", ["*.wasm", "pyodide.mjs", "lab/*.json"])
+def test_a_stalled_download_is_given_up(page, sites, pattern):
+    page.clock.install()
+    page.context.route(f"**/{pattern}", lambda route: None)  # never answered
+    panel = visit(page, sites["own"])
+    with page.context.expect_event("request", lambda request: PurePosixPath(request.url).match(pattern)):
+        start(panel, width=6)
+    page.clock.fast_forward(31_000)
+    expect(panel.get_by_role("alert")).to_contain_text("could not be loaded in this browser (nothing arrived")
+    expect(panel.get_by_role("button", name="Run here")).to_be_visible()
 
 
 @pytest.mark.parametrize(

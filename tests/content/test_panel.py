@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from site_builder.renderers.html import pyodide
+from site_builder.renderers.html.panel import pyodide
 from tests.panel_site import panel_project
 
 PROBE = """\

@@ -3,40 +3,72 @@
 // The parts are classic scripts, since modules do not load from file://.
 (async () => {
   const parts = (liveLab.panel = {});
-  const names = ["grid", "address", "form", "table", "plot", "runner"];
+  const names = ["elements", "numbers", "grid", "address", "memory", "form", "table", "plot", "runner"];
   await Promise.all(names.map((name) => liveLab.load(`panel/${name}.js`)));
+
+  const started = new Set(); // the panels of this page, and for a moment those that have just left it
 
   class LivePanel extends HTMLElement {
     connectedCallback() {
-      if (!this.data) this.#start();
+      parts.noteQuery();
+      if (this.data) return;
+      this.dataset.label = this.#label();
+      this.source = `${location.pathname} ${this.outerHTML}`;
+      // Instant navigation can render the same page again. The panel at work then takes its copy's place.
+      const original = [...started].find((panel) => !panel.isConnected && panel.source === this.source);
+      if (original) this.replaceWith(original);
+      else this.#start();
     }
 
     disconnectedCallback() {
-      this.runner?.stop();
+      setTimeout(() => {
+        if (this.isConnected || !started.delete(this)) return;
+        this.runner?.stop();
+      });
     }
 
     part(name) {
       return this.querySelector(`.ll-panel-${name}`);
     }
 
+    say(news) {
+      this.part("news").textContent = news;
+    }
+
+    writeAddress() {
+      this.address.write(this.current, this.runs);
+    }
+
+    /** The experiment's name, with a number from its second panel on a page. */
+    #label() {
+      const { name } = this.dataset;
+      const twins = [...document.querySelectorAll("live-panel")].filter((panel) => panel.dataset.name === name);
+      const position = twins.indexOf(this) + 1;
+      return position > 1 ? `${name}-${position}` : name;
+    }
+
     #start() {
       const data = (this.data = JSON.parse(this.dataset.panel));
-      const twins = [...document.querySelectorAll("live-panel")].filter((each) => each.dataset.name === data.name);
-      const label = data.name + (twins.indexOf(this) > 0 ? `-${twins.indexOf(this) + 1}` : "");
-      this.id = `try-${label}`;
-      this.grid = new parts.Grid(data);
-      this.address = new parts.Address(label, this.grid);
-      this.form = new parts.Form(this.part("form"), this.grid, (texts, done) => this.#choose(texts, done));
-      if (data.plot) this.plot = new parts.Plot(this.part("plot"), this.grid);
-      if (data.live) this.runner = new parts.Runner(this, () => this.#show());
+      started.add(this);
+      this.id = `try-${this.dataset.label}`;
+      this.numbers = new parts.Numbers(data.notation);
+      this.grid = new parts.Grid(data, this.numbers);
+      this.address = new parts.Address(this.dataset.label, this.grid);
+      this.memory = new parts.Memory(this.id, this.grid);
+      this.form = new parts.Form(this.part("form"), this.grid, {
+        choose: (texts) => this.#choose(texts),
+        submit: () => this.#compute([this.current]),
+      });
+      this.table = new parts.Table(this, {
+        remove: (run) => this.#remove([run], "Run removed."),
+        compute: (run) => this.#compute([run], this.batch),
+      });
+      if (data.axes) this.plot = new parts.Plot(this.part("plot"), this.grid);
+      if (data.live) this.runner = new parts.Runner(this, () => this.#showAndKeep());
       this.runs = new Set();
       this.batch = []; // the runs of the last suggestion, which stand out from the rest
       this.#listen();
-
-      const shared = this.address.read();
-      this.current = this.grid.run(shared.settings);
-      this.#add(shared.runs.map((texts) => this.grid.run(texts)));
-      if (!this.runs.size && this.current.reading) this.#add([this.current]);
+      this.#restore();
       this.part("fallback").remove();
       this.part("body").hidden = false;
       this.form.write(this.current.texts);
@@ -44,31 +76,39 @@
       if (location.hash === `#${this.id}`) this.scrollIntoView();
     }
 
+    /** Starts from the address, or else from where this tab left the panel. Computed runs always return. */
+    #restore() {
+      const remembered = this.address.isNamedIn(location.search) ? null : this.memory.query();
+      const { settings, runs } = this.address.read(remembered ?? location.search);
+      this.current = this.grid.run(settings);
+      this.#add(this.memory.computedRuns());
+      this.#add(runs.map((texts) => this.grid.run(texts)));
+      if (!runs.length && this.current.reading) this.#add([this.current]);
+      if (remembered) this.writeAddress();
+      else if (runs.length) this.memory.keepQuery(this.address.query(this.current, this.runs));
+    }
+
     #listen() {
       this.querySelectorAll(".ll-panel-suggestion").forEach((button, index) => {
         button.onclick = () => this.#suggest(this.data.suggestions[index].map((texts) => this.grid.run(texts)));
       });
-      this.part("form").onsubmit = (event) => {
-        event.preventDefault();
-        if (this.form.isValid()) this.#compute([this.current]);
-      };
       this.part("clear").onclick = () => this.#remove([...this.runs], "All runs removed.");
-      this.part("share").onclick = async () => {
-        const link = this.address.link(this.current, this.runs, this.id);
-        history.replaceState(history.state, "", link);
-        try {
-          await navigator.clipboard.writeText(link);
-          this.#say("Link copied.");
-        } catch {
-          this.#say("The link is in the address bar.");
-        }
-      };
+      this.part("share").onclick = () => this.#share();
     }
 
-    // While a number is still being typed, the answer shows but no run is collected.
-    #choose(texts, done) {
+    async #share() {
+      const link = this.address.link(this.current, this.runs, this.id);
+      history.replaceState(history.state, "", link);
+      try {
+        await navigator.clipboard.writeText(link);
+        this.say("Link copied.");
+      } catch {
+        this.say("The link is in the address bar.");
+      }
+    }
+
+    #choose(texts) {
       this.current = this.grid.run(texts);
-      if (!done) return this.form.answer(this.current);
       if (this.current.reading) {
         this.batch = [];
         this.#add([this.current]);
@@ -80,7 +120,9 @@
       this.current = runs[0];
       this.form.write(this.current.texts);
       this.#compute(runs, runs);
-      this.#say(`${runs.length} ${runs.length > 1 ? "runs" : "run"} added to the table.`);
+      this.say(`${runs.length} ${runs.length > 1 ? "runs" : "run"} added to the table.`);
+      const notices = [this.part("work"), this.part("problem")].filter((notice) => notice?.offsetHeight);
+      parts.reveal([...notices, ...this.table.rowsOf(runs)]);
     }
 
     #compute(runs, batch = []) {
@@ -105,38 +147,30 @@
       this.batch = this.batch.filter((run) => this.runs.has(run));
       this.runner?.cancel(runs);
       this.#changed();
-      this.#say(news);
+      this.say(news);
     }
 
     #changed() {
-      this.#say("");
+      this.say("");
+      this.#showAndKeep();
+      this.memory.keepQuery(this.address.query(this.current, this.runs));
+      this.writeAddress();
+    }
+
+    #showAndKeep() {
       this.#show();
-      this.address.write(this.current, this.runs);
+      this.memory.keepComputedRuns(this.runs);
     }
 
     #show() {
       const scene = { runs: [...this.runs], current: this.current, batch: this.batch };
-      this.form.answer(this.current);
+      this.form.answer();
       this.plot?.draw(scene);
-      parts.drawTable(this, scene, {
-        remove: (run) => this.#remove([run], "Run removed."),
-        compute: (run) => this.#compute([run], this.batch),
-      });
-    }
-
-    #say(news) {
-      this.part("news").textContent = news;
+      this.table.draw(scene);
     }
   }
 
-  // Makes an element. Strings among the children become text, never markup.
-  parts.make = (tag, attributes, ...children) => {
-    const [prefix, name] = tag.includes(":") ? tag.split(":") : [null, tag];
-    const element = prefix ? document.createElementNS("http://www.w3.org/2000/svg", name) : document.createElement(name);
-    for (const [key, value] of Object.entries(attributes)) element.setAttribute(key, value);
-    element.append(...children.filter((child) => child || child === 0));
-    return element;
-  };
-
-  if (!customElements.get("live-panel")) customElements.define("live-panel", LivePanel);
+  if (customElements.get("live-panel")) return;
+  parts.guardAddress(() => [...started].filter((panel) => panel.isConnected));
+  customElements.define("live-panel", LivePanel);
 })();

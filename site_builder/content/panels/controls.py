@@ -31,6 +31,10 @@ class Control:
     def is_worded(self) -> bool:
         return all(isinstance(value, str) for value in self.choices.values())
 
+    @property
+    def kind(self) -> str:
+        return "whole number" if self.whole else "number"
+
     def find(self, value: Any) -> str | None:
         """The text of a listed value. As in a grid, 2.0 finds 2 and a list finds a tuple."""
         text = self._texts.get(repr(value))
@@ -47,8 +51,7 @@ class Control:
             raise LabError(f"The panel offers no {self.name}={value!r}.{suggest(str(value), self.choices)}")
         low, high = self.bounds
         if not is_number(value) or not low <= value <= high or (self.whole and value != int(value)):
-            kind = "whole number" if self.whole else "number"
-            raise LabError(f"{self.name}={value!r} is not a {kind} from {low} to {high}. See `bounds`.")
+            raise LabError(f"{self.name}={value!r} is not a {self.kind} from {low} to {high}. See `bounds`.")
         return str(int(value) if self.whole else value)
 
     @cached_property

@@ -49,6 +49,7 @@ def view_of(
     metric: str | None,
     others: Sequence[str] | None,
     x: str | None,
+    log_x: bool,
     formats: Mapping[str, str],
 ) -> View:
     """Fills in what the page left open. The first number in a curve's rows is taken as its x."""
@@ -60,9 +61,11 @@ def view_of(
         raise LabError(f"{results.experiment} has no metric that is a number, so a panel cannot rank it.")
     if metric not in numeric:
         raise LabError(f"{results.experiment} has no numeric metric {metric!r}.{suggest(metric, numeric)}")
+    if log_x and not x:
+        raise LabError("`log_x` needs `x`, the name of what to plot against.")
     if others is None:
         others = [name for name in results.metrics if name != metric][:OTHER_METRICS]
-    return View(metric, [name for name in others if name != metric], x, formats)
+    return View(metric, [name for name in others if name != metric], x, log_x, formats)
 
 
 def _is_numeric(values: list[Any]) -> bool:

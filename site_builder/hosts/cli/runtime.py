@@ -21,7 +21,7 @@ from site_builder.engine.store.cache import Store
 from site_builder.errors import LabError
 from site_builder.hosts.cli.flags import config_file
 from site_builder.hosts.project import Project
-from site_builder.renderers.html import pyodide
+from site_builder.renderers.html.panel import pyodide
 
 NUMPY = "numpy==2.6.0"
 

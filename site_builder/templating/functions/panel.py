@@ -1,21 +1,17 @@
-"""`panel`: checks what the page asks for, and writes the element that assets/panel.js brings to life."""
+"""`panel`: checks what the page asks for, and gathers it into a Panel."""
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from site_builder.content.charts.colors import styles
-from site_builder.content.digits import show as shown
 from site_builder.content.panels import stored
 from site_builder.content.panels.controls import Control, controls_of, is_number
-from site_builder.content.panels.readings import View
-from site_builder.content.panels.suggestions import MAX_RUNS, Offer
+from site_builder.content.panels.panel import Coloring, Live, Panel, ReferenceLine
+from site_builder.content.panels.readings import Reading, View
+from site_builder.content.panels.scales import Extent
+from site_builder.content.panels.suggestions import Offer
 from site_builder.errors import LabError, suggest
-from site_builder.renderers.html.markup import markup
-from site_builder.renderers.html.panel_files import ship
-from site_builder.templating.page import Html, Page
-
-FALLBACK_RUNS = 100  # in the table for readers without JavaScript
+from site_builder.templating.page import Page
 
 HIGH = ("high", "max")
 
@@ -38,7 +34,7 @@ def panel(
     live: bool = False,
     bounds: Mapping[str, Any] | None = None,
     title: str | None = None,
-) -> Html:
+) -> Panel:
     """Controls over an experiment's stored grid. With `live`, readers also run other values themselves."""
     _check_kinds(
         name,
@@ -61,36 +57,28 @@ def panel(
     _check_names(name, [*(show or ()), *formats, *filter(None, [x])], names)
     _check_names(name, filter(None, [color]), [control.name for control in controls])
     labels = {each: each.replace("_", " ") for each in names} | {key: str(labels[key]) for key in labels}
-    view = stored.view_of(results, len(results.rows) > len(rows), metric, show, x, formats)
-    runs = [{"texts": run, **view.reading(its_rows)} for run, its_rows in rows.items()]
-    _check_axis(view.x, log_x, runs)
+    has_curves = len(results.rows) > len(rows)
+    view = stored.view_of(results, has_curves, metric, show, x, bool(log_x), formats)
+    readings = {run: view.reading(its_rows) for run, its_rows in rows.items()}
+    references = _reference_lines(lines or {}, view)
 
     offer = Offer(controls, rows.keys(), live)
-    first = offer.start({p.name: p.default for p in experiment.parameters if p.has_default}, start or {})
-    buttons = {str(text): offer.runs(text, asked, first) for text, asked in (suggestions or {}).items()}
-    data = {
-        "name": name,
-        "controls": [_describe(control, labels) for control in controls],
-        "start": first,
-        "stored": runs,
-        "suggestions": list(buttons.values()),
-        "lines": _lines(lines or {}, view),
-        "sign": 1 if best in HIGH else -1,
-        "plot": {"x": labels[view.x], "y": labels[view.metric], "log": bool(log_x)} if view.x else None,
-        "series": _series(page, controls, color),
-        "maxRuns": MAX_RUNS,
-        "live": ship(page, name, controls, view) if live else None,
-    }
-    ranked = sorted(runs, key=lambda run: _rank(run["value"], best))
-    return Html(
-        markup(
-            "panel.html",
-            data=data,
-            title=str(title or experiment.title),
-            columns=[labels[each] for each in (view.metric, *view.others)],
-            buttons={text: all(run in rows for run in its_runs) for text, its_runs in buttons.items()},
-            fallback=ranked[:FALLBACK_RUNS],
-        )
+    defaults = {each.name: each.default for each in experiment.parameters if each.has_default}
+    first = offer.start(defaults, start or {})
+    return Panel(
+        name=name,
+        title=str(title or experiment.title),
+        controls=controls,
+        labels=labels,
+        view=view,
+        highest_first=best in HIGH,
+        stored=readings,
+        start=first,
+        suggestions={str(text): offer.runs(text, runs, first) for text, runs in (suggestions or {}).items()},
+        lines=references,
+        extents=_extents(view, readings.values(), references),
+        coloring=_coloring(controls, color, page.site.colors),
+        live=Live(page.provider.bundle(name), page.provider.snapshot.root) if live else None,
     )
 
 
@@ -110,46 +98,32 @@ def _check_names(experiment: str, given: Iterable[str], known: Sequence[str]) ->
             raise LabError(f"The panel of {experiment} has no {name!r}.{suggest(str(name), known)}")
 
 
-def _check_axis(x: str | None, log_x: bool, runs: Sequence[Mapping[str, Any]]) -> None:
-    places = [point[0] for run in runs for point in run["points"]]
-    if log_x and not x:
-        raise LabError("`log_x` needs `x`, the name of what to plot against.")
-    if x and not any(place > 0 or not log_x for place in places):
-        raise LabError(f"{x!r} has no numbers{' above zero' if log_x else ''} to plot against.")
-
-
-def _describe(control: Control, labels: Mapping[str, str]) -> dict[str, Any]:
-    choices = [
-        {"text": text, "label": shown(value) if isinstance(value, int) else labels.get(text, text)}
-        for text, value in control.choices.items()
-    ]
-    return {
-        "name": control.name,
-        "label": labels[control.name],
-        "choices": choices,
-        "worded": control.is_worded,
-        "whole": control.whole,
-        "bounds": control.bounds,
-    }
-
-
-def _lines(lines: Mapping[str, float], view: View) -> list[dict[str, Any]]:
+def _reference_lines(lines: Mapping[str, float], view: View) -> list[ReferenceLine]:
     for name, value in lines.items():
         if not is_number(value):
             raise LabError(f"The line {name!r} must be a number, not {value!r:.60}.")
-    spec = view.formats.get(view.metric)
-    return [{"name": str(name), "value": value, "text": shown(value, spec)} for name, value in lines.items()]
+    return [ReferenceLine(str(name), value, view.text(view.metric, value)) for name, value in lines.items()]
 
 
-def _series(page: Page, controls: Sequence[Control], color: str | None) -> dict[str, Any] | None:
-    """The control whose values get the colours that they have in the site's figures."""
+def _extents(view: View, readings: Iterable[Reading], lines: Sequence[ReferenceLine]) -> dict[str, Extent]:
+    """All the stored runs set the axes, so that points stay put as others come and go."""
+    if view.x is None:
+        return {}
+    points = [point for reading in readings for point in reading.points]
+    if not points:
+        raise LabError(f"{view.x!r} has no numbers{' above zero' if view.log_x else ''} to plot against.")
+    across = [x for x, _ in points]
+    up = [y for _, y in points] + [line.value for line in lines]
+    return {
+        "x": Extent(view.x, view.log_x, min(across), max(across)),
+        "y": Extent(view.metric, False, min(up), max(up)),
+    }
+
+
+def _coloring(controls: Sequence[Control], color: str | None, pinned: Mapping[str, str]) -> Coloring | None:
+    """Colours the control that the page names, or else the first that offers several words."""
     for index, control in enumerate(controls):
-        worded = len(control.choices) > 1 and control.is_worded
-        if control.name == color or (color is None and worded):
-            palette = styles(control.choices, page.site.colors)
-            return {"control": index, "colors": [style.color for style in palette.values()]}
+        offers_words = len(control.choices) > 1 and control.is_worded
+        if control.name == color or (color is None and offers_words):
+            return Coloring(index, [style.color for style in styles(control.choices, pinned).values()])
     return None
-
-
-def _rank(value: float | None, best: str) -> float:
-    return math.inf if value is None else -value if best in HIGH else value

@@ -12,7 +12,7 @@ from pathlib import Path
 
 import pytest
 
-from site_builder.renderers.html import pyodide
+from site_builder.renderers.html.panel import pyodide
 from tests.project import REPOSITORY
 
 INFO = {"abi_version": "2026_0", "python": "3.14.2"}

@@ -1,10 +1,13 @@
 // Computes a panel's runs one after another in a Web Worker, which is made at the first run.
 liveLab.panel.Runner = class {
+  // The seconds without news after which a stage is given up. A run itself may take as long as it likes.
+  static PATIENCE = { load: 30, start: 120 };
+
   constructor(panel, changed) {
     Object.assign(this, { panel, changed, queue: [] }); // the first of the queue is running
     panel.part("stop").onclick = () => {
       this.stop();
-      panel.part("news").textContent = "Stopped.";
+      panel.say("Stopped.");
     };
   }
 
@@ -43,6 +46,7 @@ liveLab.panel.Runner = class {
     const [run] = this.queue;
     const work = this.panel.part("work");
     clearInterval(this.clock);
+    clearTimeout(this.deadline);
     if (!run && work.contains(document.activeElement)) this.panel.part("run").focus({ preventScroll: true });
     work.hidden = !run;
     if (run) {
@@ -79,8 +83,8 @@ liveLab.panel.Runner = class {
       run.state = "failed";
       this.panel.part("problem").textContent = `The run (${name}) failed. ${outcome.error}`;
     } else {
-      Object.assign(run, { state: "computed", reading: outcome, took: `in ${seconds.toFixed(1)} s` });
-      this.panel.part("news").textContent = `Computed ${run.took}: ${outcome.cells[0]} for ${name}.`;
+      Object.assign(run, { state: "computed", reading: outcome, seconds });
+      this.panel.say(`Computed in ${this.panel.numbers.rough(seconds)} s: ${outcome.cells[0]} for ${name}.`);
     }
     this.#next();
   }
@@ -95,17 +99,29 @@ liveLab.panel.Runner = class {
     const { panel } = this;
     const name = panel.grid.describe(this.queue[0]);
     const stages = { load: "Downloading Python", start: "Starting Python", run: `Running ${name}` };
-    if (panel.part("stage").textContent !== stages[stage]) panel.part("stage").textContent = stages[stage];
-    const passes = loop && `${loop}: ${done.toLocaleString("en")}${total ? ` of ${total.toLocaleString("en")}` : " passes"}`;
-    this.detail = passes || (bytes && `${(bytes / 1e6).toFixed(1)} MB`);
+    liveLab.panel.setText(panel.part("stage"), stages[stage]);
+    this.detail = bytes ? `${panel.numbers.rough(bytes / 1e6)} MB` : loop && this.#passes(loop, done, total);
     const bar = panel.querySelector("progress");
     if (total) bar.value = done / total;
     else bar.removeAttribute("value");
+    this.#setDeadline(stage);
     this.#tick();
   }
 
+  #passes(loop, done, total) {
+    const count = (number) => this.panel.numbers.exact(number, true);
+    return total ? `${loop}: ${count(done)} of ${count(total)}` : `${loop}: ${count(done)} passes`;
+  }
+
+  #setDeadline(stage) {
+    const seconds = this.constructor.PATIENCE[stage];
+    const cause = stage === "load" ? `nothing arrived for ${seconds} seconds` : `it did not start in ${seconds} seconds`;
+    clearTimeout(this.deadline);
+    if (seconds) this.deadline = setTimeout(() => this.#broken(cause), 1000 * seconds);
+  }
+
   #tick() {
-    const seconds = `${((performance.now() - this.began) / 1000).toFixed(1)} s`;
+    const seconds = `${this.panel.numbers.rough((performance.now() - this.began) / 1000)} s`;
     const waiting = this.queue.length > 1 && `${this.queue.length - 1} more waiting`;
     this.panel.part("detail").textContent = [this.detail, seconds, waiting].filter(Boolean).join(" · ");
   }

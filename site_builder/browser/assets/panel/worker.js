@@ -4,19 +4,45 @@ let trials = null;
 let bytes = 0;
 let downloads = 0;
 
-const giveUp = (error) => postMessage({ broken: String(error.message ?? error).trim().split("\n").at(-1), loaded: Boolean(trials) });
+function giveUp(error) {
+  const lastLine = String(error.message ?? error).trim().split("\n").at(-1);
+  postMessage({ broken: lastLine, loaded: Boolean(trials) });
+}
+
+function reportLoading() {
+  if (!trials) postMessage({ stage: downloads ? "load" : "start", bytes });
+}
+
+/** Counts a promise as a download for as long as it takes. The page gives up on one that stalls. */
+async function downloading(promise) {
+  downloads += 1;
+  reportLoading();
+  try {
+    return await promise;
+  } finally {
+    downloads -= 1;
+    reportLoading();
+  }
+}
+
+async function countBytes(reader) {
+  for (let part = await reader.read(); !part.done; part = await reader.read()) {
+    bytes += part.value.length;
+    reportLoading();
+  }
+}
 
 // Pyodide reports no progress, and only logs some failures and then waits for ever. So we watch its downloads.
 const plainFetch = fetch;
 globalThis.fetch = async (url, options) => {
   if (trials) return plainFetch(url, options);
   const name = String(url.url ?? url).split("/").at(-1);
-  const response = await plainFetch(url, options).catch(() => null);
+  const response = await downloading(plainFetch(url, options)).catch(() => null);
   if (!response?.ok) {
     giveUp(`${name} did not arrive`);
     throw new Error(`${name} did not arrive`);
   }
-  count(response.clone().body.getReader()).catch(giveUp);
+  downloading(countBytes(response.clone().body.getReader())).catch(() => giveUp(`${name} broke off`));
   return response;
 };
 
@@ -30,22 +56,14 @@ WebAssembly.instantiateStreaming = async (source, imports) => {
   return made;
 };
 
-async function count(reader) {
-  downloads += 1;
-  for (let part = await reader.read(); !part.done; part = await reader.read()) {
-    bytes += part.value.length;
-    if (!trials) postMessage({ stage: "load", bytes });
-  }
-  if (--downloads === 0 && !trials) postMessage({ stage: "start", bytes });
-}
-
 async function load({ assets, bundle, runtime }) {
   const get = (path) => fetch(new URL(path, assets));
   const indexURL = new URL(runtime, assets).href;
   const [{ loadPyodide }, text, lock] = await Promise.all([
-    import(`${indexURL}pyodide.mjs`),
+    downloading(import(`${indexURL}pyodide.mjs`)),
     get(bundle).then((response) => response.text()),
     get(`${indexURL}pyodide-lock.json`).then((response) => response.json()),
+    downloading(import(`${indexURL}pyodide.asm.mjs`)), // Pyodide would import it later, unwatched
   ]);
   const manifest = JSON.parse(text);
   const packages = Object.values(lock.packages)

@@ -7,62 +7,53 @@ from __future__ import annotations
 
 import hashlib
 import json
-from collections.abc import Sequence
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from site_builder.content.panels.controls import Control
-from site_builder.content.panels.readings import View
+from site_builder.content.panels.panel import Live, Panel
 from site_builder.data import values
 from site_builder.errors import LabError
-from site_builder.renderers.html import pyodide
+from site_builder.renderers.html import assets
+from site_builder.renderers.html.panel import pyodide
+from site_builder.renderers.html.panel.own_code import own_code
+from site_builder.renderers.output import Output
 from site_builder.sources.digests import LENGTH, Signature, digest, signature
-from site_builder.templating.page import Page
 
 if TYPE_CHECKING:
     from site_builder.data.provider import Bundle
 
-ASSETS = "assets/live-lab/"
 MAX_BYTES = 100_000_000
-PACKAGE = Path(__file__).parents[2]
-OWN_CODE = (  # the part of this package that runs in the browser; it needs only the standard library
-    "__init__.py",
-    "facade.py",
-    "errors.py",
-    "engine/store/pickles.py",
-    "data/values.py",
-    "content/digits.py",
-    "content/panels/readings.py",
-    "browser/loops.py",
-    "browser/trials.py",
-)
 
 
-def ship(page: Page, name: str, controls: Sequence[Control], view: View) -> dict[str, str]:
-    """Adds the files to the page. Gives the places of the bundle and the runtime, within the assets."""
-    bundle = page.provider.bundle(name)
-    _check_public(name, bundle, page.provider.snapshot.root)
-    size = _checked_size(name, bundle)
+def publish(panel: Panel, live: Live, output: Output) -> dict[str, str]:
+    """Adds the files to the site. Gives the places of the bundle and the runtime, within the assets."""
+    bundle = live.bundle
+    _check_public(panel.name, bundle, live.root)
+    size = _checked_size(panel.name, bundle)
     manifest = {
         "function": bundle.function,
-        "own": {f"own/site_builder/{path}": (PACKAGE / path).read_text("utf-8") for path in OWN_CODE},
+        "own": {f"own/{path}": text for path, text in output.memo.get("panel code", None, own_code).items()},
         "modules": {
             dotted: {"path": module.path, "text": module.text, "is_package": module.is_package}
             for dotted, module in bundle.modules.items()
         },
         "files": {
-            path: _publish(page, _hash(file, signature(file)), file) for path, file in bundle.files.items()
+            path: _add(output, _hash(file, signature(file)), file) for path, file in bundle.files.items()
         },
-        "steps": {key: _publish(page, file.name, file) for key, file in bundle.steps.items()},
+        "steps": {key: _add(output, file.name, file) for key, file in bundle.steps.items()},
         "packages": sorted(bundle.packages),
-        "controls": [_describe(control) for control in controls],
-        "view": asdict(view),
+        "controls": [_describe(control) for control in panel.controls],
+        "view": asdict(panel.view),
+        "extents": {letter: asdict(extent) for letter, extent in panel.extents.items()},
     }
     content = json.dumps(manifest, sort_keys=True).encode()
-    page.notices.append(f"The live panel of {name} publishes {_listing(bundle)} ({size / 1000:,.0f} kB).")
-    return {"bundle": _publish(page, f"{digest(content)}.json", content), "runtime": _runtime(page, bundle)}
+    output.notices.append(
+        f"The live panel of {panel.name} publishes {_listing(bundle)} ({size / 1000:,.0f} kB)."
+    )
+    return {"bundle": _add(output, f"{digest(content)}.json", content), "runtime": _runtime(output, bundle)}
 
 
 def _describe(control: Control) -> dict[str, Any]:
@@ -100,8 +91,8 @@ def _checked_size(name: str, bundle: Bundle) -> int:
     return size
 
 
-def _publish(page: Page, name: str, content: bytes | Path) -> str:
-    page.files[f"{ASSETS}lab/{name}"] = content
+def _add(output: Output, name: str, content: bytes | Path) -> str:
+    output.files[f"{assets.FOLDER}/lab/{name}"] = content
     return f"lab/{name}"
 
 
@@ -118,15 +109,15 @@ def _listing(bundle: Bundle) -> str:
     return ", ".join(paths + steps)
 
 
-def _runtime(page: Page, bundle: Bundle) -> str:
-    folder = pyodide.folder(page.site.cache_dir)
+def _runtime(output: Output, bundle: Bundle) -> str:
+    folder = pyodide.folder(output.cache_dir)
     if not folder.is_dir():
         return pyodide.CDN
     if missing := sorted(set(bundle.packages) - pyodide.importable(folder) - {"site_builder"}):
-        page.notices.append(
+        output.notices.append(
             f"The site's own runtime lacks {', '.join(missing)}, which {bundle.function} imported. "
             "Name the packages that hold them in `live-lab runtime PACKAGE...`."
         )
     place = f"pyodide-{_hash(folder / pyodide.LOCK, signature(folder / pyodide.LOCK))}/"
-    page.files.update({f"{ASSETS}{place}{file.name}": file for file in folder.iterdir()})
+    output.files.update({f"{assets.FOLDER}/{place}{file.name}": file for file in folder.iterdir()})
     return place
