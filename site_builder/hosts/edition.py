@@ -32,7 +32,9 @@ class Entry:
         return any(signature(path) != before for path, before in self.included.items())
 
     def is_behind(self, session: Session) -> bool:
-        """Whether it shows an older version of the lab, or waits for results that may have landed since."""
+        """Whether it shows an older version of the lab or of a file, or its results may have landed."""
+        if self.includes_changed():
+            return True
         if self.session is not session:
             return self.rendered.changed
         return self.rendered.pending and self.settled != session.settled
@@ -74,8 +76,14 @@ class Edition:
             return RenderedPage(entry.rendered.page, "")  # which the host leaves as it is saved
         return entry.rendered
 
-    def read(self, sources: Mapping[str, Source], session: Session) -> None:
-        """Takes these as the pages, and renders those that are new, changed or faulty."""
+    def read(self, site: Site, sources: Mapping[str, Source], session: Session) -> None:
+        """Takes these as the pages, and renders those that are new, changed or faulty.
+
+        `site` equals the last one, but brings this build's `config` and `page`.
+        """
+        self.site = site
+        for language, pipeline in self._pipelines.items():
+            pipeline.site = replace(site, language=language)
         known, self.entries = self.entries, {}
         self._references = self._fragments = None
         for path, source in sources.items():
@@ -129,4 +137,6 @@ class Edition:
 
 
 def _still_holds(entry: Entry, session: Session) -> bool:
-    return not (entry.rendered.errors or entry.includes_changed() or entry.is_behind(session))
+    if entry.rendered.errors or entry.rendered.reads_host:
+        return False
+    return not entry.is_behind(session)

@@ -51,7 +51,7 @@ class RenderedSite:
         if edition is None or (edition.site, edition.languages) != (site, languages):
             edition = Edition(site, languages, convert_notebooks=self._convert_notebooks)
             self.editions[site.language] = edition
-        edition.read(sources, self.session)
+        edition.read(site, sources, self.session)
         return edition
 
     def outdated(self) -> bool:

@@ -59,6 +59,7 @@ class Pipeline:
             errors=printer.errors_in_order(),
             pending=printer.pending,
             included=includes.paths,
+            reads_host=bool(includes.reads & {"config", "page"}),
             tokens=printer.tokens,
         )
 
@@ -75,7 +76,7 @@ class Pipeline:
             compiled = self._loader.compile(page.provider.memo, page.path, text, line, slot)
             if compiled is None:
                 return None
-            evaluation.includes.names |= compiled.names
+            evaluation.includes.note(compiled)
             module = compiled.template.make_module(names)
             evaluation.check_blocks(compiled.overrides)
             names.update({name: value for name, value in vars(module).items() if name[0] != "_"})

@@ -25,6 +25,7 @@ class RenderedPage:
     errors: list[LabError] = field(default_factory=list)
     pending: bool = False
     included: list[Path] = field(default_factory=list)
+    reads_host: bool = False  # whether it uses `config` or `page`, which each build makes anew
     tokens: Tokens = field(default_factory=Tokens)
 
     def finish(self, html: str, references: References) -> str:

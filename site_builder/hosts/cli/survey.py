@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from mkdocs.config import load_config
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import Files, get_files, set_exclusions
+from mkdocs.structure.nav import get_navigation
 
 from site_builder.engine.session import Session
 from site_builder.hosts.console import Console
@@ -53,4 +54,5 @@ def _files(config: MkDocsConfig) -> Files:
     config.plugins.on_pre_build(config=config)
     files = config.plugins.on_files(get_files(config), config=config)
     set_exclusions(files, config)
+    get_navigation(files, config)  # gives each page its neighbours, which a template may ask for
     return files

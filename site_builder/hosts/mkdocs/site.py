@@ -15,6 +15,7 @@ from site_builder.errors import LabError
 from site_builder.hosts.edition import Source
 from site_builder.hosts.mkdocs.languages import language_of
 from site_builder.hosts.notebooks import files as notebook_files
+from site_builder.hosts.page_variable import PageVariables
 from site_builder.hosts.project import Project
 from site_builder.templating.page import Site
 
@@ -50,6 +51,8 @@ def site_of(project: Project, config: MkDocsConfig, files: Files, *, preview: bo
         colors=project.options.colors,
         maths=project.options.maths,
         language=language_of(config),
+        config=config,
+        pages=PageVariables(files.src_uris, config),
         preview=preview,
     )
 

@@ -36,6 +36,7 @@ class RenderedNotebook:
     pending: bool = False
     included: tuple[Path, ...] = ()
     changed: bool = True
+    reads_host: bool = False
 
 
 def render_notebook(notebook: Notebook, session: Session, site: Site, *, convert: bool) -> RenderedNotebook:

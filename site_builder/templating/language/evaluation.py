@@ -4,6 +4,7 @@ import functools
 import re
 from collections.abc import Callable
 from contextlib import suppress
+from difflib import get_close_matches
 from typing import Any
 
 import jinja2
@@ -23,6 +24,10 @@ Lazy = Callable[[], Any]
 Shape = tuple[Any, ...] | None  # of the names that a value is unpacked into
 
 _BLOCK_END = re.compile(r"([> \t]*)(?:```|~~~|\$\$\s*$|\|)")  # a line that a claim's mark cannot join
+_WAYS_OUT = (
+    " If these braces are not meant for Live Lab, put them in backticks, or add `live: false` to the"
+    " page's front matter, or list the page under Live Lab's `exclude` option."
+)
 
 
 class Evaluation:
@@ -158,12 +163,19 @@ class Evaluation:
 
     def _explain(self, error: Exception) -> str:
         if isinstance(error, UndefinedName):
-            name, known = str(error), self.includes.names
-            scope = " It is set later, or only inside a loop, block or macro."
-            return f"{name!r} is not defined.{scope if name in known else suggest(name, known)}"
+            return f"{str(error)!r} is not defined.{self._advice(str(error))}"
         if isinstance(error, LabError | jinja2.TemplateError):
             return str(error)
         return f"{type(error).__name__}: {error}"
+
+    def _advice(self, undefined: str) -> str:
+        known = self.includes.names
+        if undefined in known:
+            return " It is set later, or only inside a loop, block or macro."
+        if self.includes.uses_live_lab:
+            return suggest(undefined, known)
+        has_near_name = get_close_matches(undefined, known)
+        return (suggest(undefined, known) if has_near_name else "") + _WAYS_OUT
 
 
 def _unpacked(value: Any, shape: Shape) -> Any:

@@ -27,7 +27,12 @@ from site_builder.templating.language.unknown import Undefined, Unknown, contagi
 class Compiled:
     template: Template
     names: frozenset[str]  # that it defines, to suggest for a typo
+    reads: frozenset[str]  # the names that it uses
     overrides: dict[str, int]  # the line of each block that it fills in a file that it extends
+
+
+# What the memo keeps of a compiled template: its code, and then the other fields of Compiled.
+Kept = tuple[CodeType, frozenset[str], frozenset[str], dict[str, int]]
 
 
 class Unreadable(LabError):
@@ -59,19 +64,18 @@ class Loader:
             found = memo.get(
                 f"page {key}", [version, jinja2.__version__], lambda: self._compile(name, *version)
             )
-            self._kept[key] = version, self._loaded(*found) if found else None
+            self._kept[key] = version, self._loaded(found) if found else None
         return self._kept[key][1]
 
     def literal(self, text: str) -> Template:
         return self._environment.from_string(self._tree([nodes.Output([nodes.TemplateData(text)])]))
 
-    def _loaded(self, code: CodeType, names: frozenset[str], overrides: dict[str, int]) -> Compiled:
+    def _loaded(self, kept: Kept) -> Compiled:
+        code, names, reads, overrides = kept
         template = Template.from_code(self._environment, code, self._environment.make_globals(None))
-        return Compiled(template, names, overrides)
+        return Compiled(template, names, reads, overrides)
 
-    def _compile(
-        self, name: str, text: str, first_line: int
-    ) -> tuple[CodeType, frozenset[str], dict[str, int]] | None:
+    def _compile(self, name: str, text: str, first_line: int) -> Kept | None:
         parts = split(text, first_line)
         if not any(isinstance(part, Tag) for part in parts):
             return None
@@ -86,10 +90,12 @@ class Loader:
                 tree = self._environment.parse(padding + source(parts))
             names = {each.name for each in tree.find_all(nodes.Name) if each.ctx != "load"}
             names |= {macro.name for macro in tree.find_all(nodes.Macro)}
+            reads = {each.name for each in tree.find_all(nodes.Name) if each.ctx == "load"}
             blocks = tree.body if tree.find(nodes.Extends) else []
             overrides = {block.name: block.lineno for block in blocks if isinstance(block, nodes.Block)}
             Guards(name, [part for part in parts if isinstance(part, Tag)], self._environment).visit(tree)
-            return self._environment.compile(self._tree(tree.body)), frozenset(names), overrides
+            code = self._environment.compile(self._tree(tree.body))
+            return code, frozenset(names), frozenset(reads), overrides
         except TemplateSyntaxError as error:
             raise Unreadable(str(error.message), name, error.lineno) from None
         except (SyntaxError, RecursionError) as error:  # Python's, for a {% break %} outside a loop

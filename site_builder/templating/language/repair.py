@@ -1,6 +1,7 @@
 """Jinja stops at the first syntax error. This swaps each bad tag for one that reports its fault."""
 
 import re
+import textwrap
 from dataclasses import replace
 
 from jinja2 import Environment, TemplateSyntaxError
@@ -66,7 +67,7 @@ def _opens(tag: Tag) -> bool:
 
 def _fault(tag: Tag, environment: Environment) -> str | None:
     if tag.broken:
-        return f"{tag.text.strip()} is not closed, or has a stray quote or bracket. {_AS_TEXT}"
+        return f"{_why_broken(tag.text.strip())} {_AS_TEXT}"
     if tag.keyword == "raw" and "endraw" not in tag.text:
         return "{% raw %} has no {% endraw %}."
     before = "{% if 1 %}" if tag.keyword in ("else", "elif") else ""
@@ -78,6 +79,17 @@ def _fault(tag: Tag, environment: Environment) -> str | None:
         advice = f'For a format, write | fmt("{spec[1]}").' if spec else _AS_TEXT
         return f"Cannot read {' '.join(tag.text.split())}: {error.message}. {advice}"
     return None
+
+
+def _why_broken(text: str) -> str:
+    closer = "}}" if text.startswith("{{") else "%}"
+    ending = re.search(r"[%}]?\}$", text)
+    if ending is None:
+        start = textwrap.shorten(text, 40, placeholder=" …")
+        return f'The tag that starts with "{start}" is not closed. End it with {closer}.'
+    if ending[0] != closer:
+        return f'The tag "{text}" is not closed. End it with {closer}, not with {ending[0]}.'
+    return f'The tag "{text}" has a stray quote, bracket or sign.'
 
 
 def _stand_in(tag: Tag) -> str:

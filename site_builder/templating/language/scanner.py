@@ -11,7 +11,7 @@ from typing import Literal
 from markdown.util import BLOCK_LEVEL_ELEMENTS
 
 from site_builder.templating.language.blocks import Blocks, split_margin
-from site_builder.templating.language.tags import keyword, tag_end
+from site_builder.templating.language.tags import broken_tag_end, keyword, tag_end
 
 Kind = Literal["tag", "broken", "code", "maths", "html"]
 
@@ -150,8 +150,7 @@ class _Scanner:
         if not (end := tag_end(self.text, start)):
             if self.live or opener[0] == "{#":
                 return None
-            closer = re.compile(r"[%}]\}|(?=\{[{%])|$", re.M).search(self.text, start + 2)
-            return Span("broken", start, closer.end() if closer else start + 2)
+            return Span("broken", start, broken_tag_end(self.text, start))
         word = keyword(self.text[start:end])
         if word == "raw" and (closer := self._next(r"\{%[-+]?\s*endraw\s*[-+]?%\}", end)):
             end = closer.end()

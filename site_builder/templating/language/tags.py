@@ -7,11 +7,12 @@ _PART = re.compile(
       (?P<string> "(?:[^"\\]|\\.)*+" | '(?:[^'\\]|\\.)*+' )
     | (?P<open> \{(?!%) )
     | (?P<close> %?\} )
-    | (?P<foreign> ["'`$\\] | \{% )
+    | (?P<illegal> ["'`$\\] | \{% )
     """,
     re.VERBOSE | re.DOTALL,
 )
 _COMMENT = re.compile(r"\{#(?:[^{}\n]*?|[\s-](?:(?!\{#[\s-]).)*?)#\}", re.DOTALL)  # but not {#id}
+_LIKELY_END = re.compile(r"[%}]\}|(?=\{[{%])|$", re.MULTILINE)
 _KEYWORD = re.compile(r"\{%[-+]?\s*(\w*)")
 
 
@@ -21,7 +22,7 @@ def tag_end(text: str, start: int) -> int | None:
         return comment.end() if (comment := _COMMENT.match(text, start)) else None
     statement, depth = text.startswith("{%", start), 0
     for part in _PART.finditer(text, start + 2):
-        if part["foreign"] or text.startswith("{{", part.start()):
+        if part["illegal"] or text.startswith("{{", part.start()):
             return None
         if part["close"] and depth == 0:
             if statement:
@@ -29,6 +30,18 @@ def tag_end(text: str, start: int) -> int | None:
             return part.end() + 1 if text.startswith("}}", part.start()) else None
         depth += bool(part["open"]) - bool(part["close"])
     return None
+
+
+def broken_tag_end(text: str, start: int) -> int:
+    """Where a tag that is not well formed was meant to end, so that the prose after it is left alone."""
+    limit = _LIKELY_END.search(text, start + 2)
+    assert limit  # at the end of the line, if no sooner
+    depth = 0
+    for part in _PART.finditer(text, start + 2, limit.start()):
+        if part["close"] and depth == 0:
+            return part.end()
+        depth += bool(part["open"]) - bool(part["close"])
+    return limit.end()
 
 
 def keyword(tag: str) -> str:

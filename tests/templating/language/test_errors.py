@@ -97,6 +97,30 @@ def test_lines_count_through_tags_code_and_dropped_lines(bench):
     assert places(bench.errors(text)) == ["index.md:9", "index.md:11", "index.md:14"]
 
 
+@pytest.mark.parametrize(
+    ("tag", "says"),
+    [
+        ("{{ x }", 'The tag "{{ x }" is not closed. End it with }}, not with }.'),
+        ("{{ x %}", "End it with }}, not with %}."),
+        ("{% do x }", "End it with %}, not with }."),
+        ("{{ {'a': '}'}['a'] }", "The tag \"{{ {'a': '}'}['a'] }\" is not closed."),
+        ("{{ f('a) }}", 'The tag "{{ f(\'a) }}" has a stray quote'),
+    ],
+)
+def test_an_unclosed_tag_is_quoted_alone_and_the_prose_after_it_stays(bench, tag, says):
+    text = f"Before {tag} and it's after {{{{ 6 * 7 }}}}."
+    (error,) = bench.errors(text)
+    assert says in error and "after" not in error
+    assert bench.settled(text).text.endswith("and it's after 42.")
+
+
+def test_braces_on_a_page_that_uses_nothing_of_ours_get_the_ways_out(bench):
+    (error,) = bench.errors("The logo is at {{ prefix }}/logo.png")
+    assert all(way in error for way in ("backticks", "live: false", "`exclude`"))
+    (error,) = bench.errors("{{ constant('lab.exp.N') }} {{ prefix }}")
+    assert "live: false" not in error
+
+
 def test_an_error_in_a_loop_is_reported_once(bench):
     assert len(bench.errors("{% for i in range(9) %}{{ typo }}{% endfor %}")) == 1
 
