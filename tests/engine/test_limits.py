@@ -1,5 +1,7 @@
 """Grids, results and names that cannot work are refused with their cause."""
 
+import datetime
+
 import pytest
 
 from site_builder.data.values import Figure
@@ -82,7 +84,7 @@ def test_values_arrive_as_plain_data(bench):
         assert lab.finish(lambda: lab.call("lab.x.things", [2], {"by": 3})) == [
             0.5,
             [[1.0]],
-            "2020-01-02",
+            datetime.date(2020, 1, 2),
             [{"k": "a", "v": 1}, {"k": "a", "v": 6}],
             [{"k": "a", "v": 7}],
         ]
