@@ -12,7 +12,7 @@ Labels = NDArray[np.integer[Any]]
 def softmax(z: Floats, axis: int = -1) -> Floats:
     """Probabilities from logits whose classes lie along `axis`."""
     p: Floats = z - np.maximum.reduce(z, axis, keepdims=True)
-    np.exp(p, p)
+    np.exp(p, out=p)
     p /= np.add.reduce(p, axis, keepdims=True)
     return p
 

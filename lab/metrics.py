@@ -3,7 +3,7 @@
 import numpy as np
 
 from lab.arrays import Floats, Labels, log_softmax, softmax
-from lab.model import MLP
+from lab.network import Network
 from lab.world import TARGET, Data
 
 
@@ -23,17 +23,17 @@ def average_precision(scores: Floats, y: Labels, target: int = TARGET) -> float:
     return float((precision * np.diff(recall, prepend=0)).sum())
 
 
-def probabilities(m: MLP, X: Floats) -> Floats:
+def probabilities(m: Network, X: Floats) -> Floats:
     """(n, outputs), in float64 so that confident answers do not round into ties."""
     return softmax(m.logits(X).astype(np.float64, order="F"))
 
 
-def target_ap(m: MLP, d: Data) -> float:
+def target_ap(m: Network, d: Data) -> float:
     """The test AP of output 0's probability for "is a bird"."""
     return average_precision(probabilities(m, d.test_X)[:, 0], d.test_y)
 
 
-def evaluate(m: MLP, d: Data, full_space: bool = True) -> dict[str, float]:
+def evaluate(m: Network, d: Data, full_space: bool = True) -> dict[str, float]:
     """The bird's AP and the size. With all classes, accuracy and log loss too."""
     scores = {"target_ap": target_ap(m, d), "params": m.params.size}
     if full_space:

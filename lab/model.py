@@ -2,110 +2,78 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from lab.arrays import Floats
+from lab.network import Network
 
 
-class MLP:
-    """ReLU layers in float32.
-
-    A layer is one (in + 1, out) matrix whose last row is the bias. All layers are
-    views of the flat vector `params`, so an optimiser updates the whole network at
-    once.
-    """
+class MLP(Network):
+    """Dense layers with a ReLU between them. `sizes` runs from inputs to outputs."""
 
     def __init__(self, sizes: Sequence[int], seed: int = 0) -> None:
         self.sizes = tuple(sizes)
-        self.params: Floats = np.zeros(
-            sum((i + 1) * o for i, o in pairwise(sizes)), np.float32
-        )
-        rng = np.random.default_rng(seed)
-        for layer in self.layers:
-            weights = layer[:-1]
-            weights[:] = rng.standard_normal(weights.shape) * np.sqrt(2 / len(weights))
-
-    @property
-    def layers(self) -> list[Floats]:
-        return self.split(self.params)
-
-    def split(self, flat: NDArray[Any]) -> list[NDArray[Any]]:
-        """A vector of one entry per parameter, as an (in + 1, out) view per layer."""
-        ends = np.cumsum([(i + 1) * o for i, o in pairwise(self.sizes)])
-        parts = np.split(flat, ends[:-1])
-        return [
-            part.reshape(-1, o) for part, o in zip(parts, self.sizes[1:], strict=True)
-        ]
+        super().__init__(list(pairwise(sizes)), seed)
 
     @classmethod
     def from_layers(cls, layers: Sequence[Floats]) -> "MLP":
         """A model that holds a copy of these (in + 1, out) matrices."""
-        m = cls([len(layers[0]) - 1, *(layer.shape[1] for layer in layers)])
+        inputs = len(layers[0]) - 1
+        m = cls([inputs, *(layer.shape[1] for layer in layers)])
         m.params = np.concatenate([layer.ravel() for layer in layers])
         return m
 
-    def logits(self, X: Floats) -> Floats:
-        """(n, outputs) for inputs (n, in)."""
-        *hidden, last = self.layers
-        for layer in hidden:
-            X = X @ layer[:-1]
-            X += layer[-1]
-            np.maximum(X, 0, out=X)
-        z: Floats = X @ last[:-1] + last[-1]
-        return z
-
-
-def with_ones(X: Floats) -> Floats:
-    """(n, in) to (n, in + 1): the constant input that a bias multiplies."""
-    return np.hstack([X, np.ones((len(X), 1), X.dtype)])
+    def passes(self, n: int) -> "Backprop":
+        return Backprop(self, n)
 
 
 class Backprop:
-    """The forward and backward pass of a model, for batches of n examples.
+    """The forward and backward pass of an MLP, for batches of n examples.
 
-    Examples are columns here, so that sums over a few classes run along whole rows. A
-    small network spends its time on numpy's calls rather than on arithmetic, so each
-    buffer and view is made once.
+    A small network spends more time making arrays than on arithmetic. So each array
+    is made once, and `out=` tells numpy to write a result into it.
     """
 
     def __init__(self, model: MLP, n: int) -> None:
         self.grad = np.zeros_like(model.params)
-        layers = zip(model.layers, model.split(self.grad), strict=True)
-        self.first, *self.rest = [_Layer(layer, grad, n) for layer, grad in layers]
+        self.first, *later = model.layers
+        self.first_grad, *later_grads = model.split(self.grad)
+        self.hidden = [
+            Hidden(W, grad, n) for W, grad in zip(later, later_grads, strict=True)
+        ]
 
     def forward(self, x: Floats) -> Floats:
-        """Logits (outputs, n) for inputs (in + 1, n) whose last row is ones."""
-        self.first.x = x
-        below = self.first
-        for layer in self.rest:
-            below.Wt.dot(below.x, layer.a)
-            np.maximum(layer.a, layer.zeros, out=layer.a)
-            below = layer
-        logits: Floats = below.Wt.dot(below.x)
+        """Logits, (outputs, n), for inputs (in + 1, n) whose last row is ones."""
+        self.input = x
+        Wt = self.first.T
+        for h in self.hidden:
+            Wt.dot(x, out=h.a)  # z = Wᵀ x
+            np.maximum(h.a, h.zeros, out=h.a)  # a = max(z, 0)
+            Wt, x = h.Wt, h.a_and_ones
+        logits: Floats = Wt.dot(x)
         return logits
 
     def backward(self, delta: Floats) -> Floats:
-        """The gradient of all parameters, flat, from ∂L/∂logits, (outputs, n)."""
-        for layer in reversed(self.rest):
-            layer.x.dot(delta.T, layer.grad)
-            delta = layer.weights.dot(delta, layer.delta)
-            delta *= np.sign(layer.a, layer.slope)  # only where the ReLU fired
-        self.first.x.dot(delta.T, self.first.grad)
+        """The gradient of all parameters, flat, from δ = ∂L/∂logits, (outputs, n)."""
+        for h in reversed(self.hidden):
+            h.a_and_ones.dot(delta.T, out=h.grad)  # ∂L/∂W = a δᵀ
+            delta = h.weights.dot(delta, out=h.delta)  # ∂L/∂a = W δ
+            delta *= np.sign(h.a, out=h.slope)  # ∂L/∂z is 0 where the ReLU was off
+        self.input.dot(delta.T, out=self.first_grad)
         return self.grad
 
-    def hidden(self) -> list[tuple[Floats, Floats]]:
-        """After `backward`: each hidden a, and ∂L/∂a where a > 0. Both (width, n)."""
-        return [(layer.a, layer.delta) for layer in self.rest]
 
+class Hidden:
+    """A hidden layer's arrays for one batch, and the matrix W that reads the layer."""
 
-class _Layer:
-    """One layer's views and buffers for `Backprop`."""
-
-    def __init__(self, layer: Floats, grad: Floats, n: int) -> None:
-        self.Wt, self.weights, self.grad = layer.T, layer[:-1], grad
-        self.x: Floats = np.ones((len(layer), n), layer.dtype)  # input, then ones
-        self.a = self.x[:-1]  # the activations in it
-        self.delta, self.slope, self.zeros = np.zeros((3, *self.a.shape), layer.dtype)
+    def __init__(self, W: Floats, grad: Floats, n: int) -> None:
+        width = len(W) - 1
+        self.Wt = W.T  # (out, width + 1)
+        self.weights = W[:-1]  # (width, out), without the bias
+        self.grad = grad  # ∂L/∂W
+        self.a_and_ones: Floats = np.ones((width + 1, n), W.dtype)
+        self.a = self.a_and_ones[:-1]  # the activations, (width, n)
+        self.delta = np.empty_like(self.a)  # ∂L/∂z
+        self.slope = np.empty_like(self.a)  # the ReLU's: 1 or 0
+        self.zeros = np.zeros_like(self.a)  # quicker to compare with than a plain 0

@@ -3,7 +3,8 @@
 import numpy as np
 
 from lab.arrays import Floats, Labels, softmax
-from lab.model import MLP, Backprop, with_ones
+from lab.model import MLP
+from lab.network import with_ones
 
 
 def group_gradient(z: Floats, y: Labels, Gm: Floats) -> Floats:
@@ -14,9 +15,11 @@ def group_gradient(z: Floats, y: Labels, Gm: Floats) -> Floats:
 
 def importance(m: MLP, X: Floats, y: Labels, Gm: Floats) -> list[Floats]:
     """Each neuron's Σ |a · ∂L/∂a| over the examples: a vector per hidden layer."""
-    net = Backprop(m, len(X))
-    net.backward(group_gradient(net.forward(with_ones(X).T), y, Gm))
-    return [np.abs(a * gradient).sum(axis=1) for a, gradient in net.hidden()]
+    net = m.passes(len(X))
+    logits = net.forward(with_ones(X).T)
+    net.backward(group_gradient(logits, y, Gm))
+    # h.delta is ∂L/∂a wherever a is not zero.
+    return [np.abs(h.a * h.delta).sum(axis=1) for h in net.hidden]
 
 
 def prune(m: MLP, scores: list[Floats], width: int) -> MLP:

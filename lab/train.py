@@ -8,7 +8,7 @@ from typing import Protocol
 import numpy as np
 
 from lab.arrays import Floats, Labels, log_softmax, one_hot, softmax
-from lab.model import MLP, Backprop, with_ones
+from lab.network import Network, with_ones
 from lab.optimiser import AdamW
 
 BATCH = 128
@@ -69,10 +69,9 @@ class KD:
 
     def value(self, z: Floats, q: Floats) -> float:
         log_q = np.log(np.where(q > 0, q, 1))
-        return float(
-            self.T**2
-            * (q * (log_q - log_softmax(z / self.T, axis=0))).sum(axis=0).mean()
-        )
+        log_p = log_softmax(z / self.T, axis=0)
+        divergence = (q * (log_q - log_p)).sum(axis=0)
+        return float(self.T**2 * divergence.mean())
 
     def gradient(self, z: Floats, q: Floats) -> Floats:
         """T · (p − q) / N"""
@@ -93,22 +92,23 @@ def batches(X: Floats, Q: Floats, seed: int) -> Iterator[tuple[Floats, Floats]]:
 
 
 def train(
-    m: MLP,
+    m: Network,
     source: FixedSource,
     loss: Loss,
     seed: int,
     steps: int | None = None,
     lr: float = 3e-3,
-) -> MLP:
+) -> Network:
     """Trains `m` in place. The learning rate falls along a cosine to zero."""
     steps = STUDENT_STEPS if steps is None else steps
-    stream = batches(with_ones(source.X), loss.targets(source, m.sizes[-1]), seed)
+    stream = batches(with_ones(source.X), loss.targets(source, m.outputs), seed)
     short = len(source.X) % BATCH  # the last batch of an epoch
-    passes = {n: Backprop(m, n) for n in (BATCH, short)}
+    passes = {n: m.passes(n) for n in (BATCH, short)}
     optimiser = AdamW(m)
     for t in range(steps):
         x, q = next(stream)
         net = passes[x.shape[1]]
         grad = net.backward(loss.gradient(net.forward(x), q))
-        optimiser.step(grad, lr * (1 + math.cos(math.pi * t / steps)) / 2)
+        rate = lr * (1 + math.cos(math.pi * t / steps)) / 2
+        optimiser.step(grad, rate)
     return m

@@ -8,6 +8,7 @@ from lab.arrays import Floats, Labels
 from lab.experiments.specialist import SEEDS, distill, grouping, spec_distill
 from lab.metrics import average_precision, probabilities
 from lab.model import MLP
+from lab.network import Network
 from lab.teacher import Teacher
 from lab.train import CE, FixedSource, train
 from lab.world import Data
@@ -43,13 +44,8 @@ def digits() -> Data:
 def digit_teacher() -> Teacher:
     """A model of all ten digits, trained on the labelled images."""
     d = digits()
-    m = train(
-        MLP([N_PIXELS, *TEACHER_HIDDEN, N_DIGITS]),
-        FixedSource(d.X, d.y),
-        CE(),
-        0,
-        STEPS,
-    )
+    m = MLP([N_PIXELS, *TEACHER_HIDDEN, N_DIGITS], seed=0)
+    train(m, FixedSource(d.X, d.y), CE(), seed=0, steps=STEPS)
     return Teacher(m, FixedSource(d.transfer_X, m.logits(d.transfer_X)))
 
 
@@ -58,15 +54,10 @@ def digit_student(width: int, outputs: int, seed: int) -> MLP:
 
 
 @step
-def digit_generalist(width: int, seed: int) -> MLP:
+def digit_generalist(width: int, seed: int) -> Network:
     """One student serves all ten targets."""
-    return distill(
-        digit_student(width, N_DIGITS, seed),
-        digit_teacher(),
-        seed,
-        steps=STEPS,
-        lr=RATE,
-    )
+    m = digit_student(width, N_DIGITS, seed)
+    return distill(m, digit_teacher(), seed, steps=STEPS, lr=RATE)
 
 
 def digit_groups(digit: int) -> dict[str, Floats]:
@@ -81,7 +72,9 @@ def digit_groups(digit: int) -> dict[str, Floats]:
     }
 
 
-def digit_arm(digit: int, width: int, head: str, seed: int) -> tuple[MLP, int]:
+def train_for_digit(
+    digit: int, width: int, head: str, seed: int
+) -> tuple[Network, int]:
     """A trained student, and which of its outputs stands for the digit."""
     if head == "generalist":
         return digit_generalist(width, seed), digit
@@ -114,7 +107,7 @@ def digit_arm(digit: int, width: int, head: str, seed: int) -> tuple[MLP, int]:
 def digit_heads(digit: int, width: int, head: str, seed: int) -> dict[str, float]:
     """Each digit in turn plays the bird."""
     d = digits()
-    m, output = digit_arm(digit, width, head, seed)
+    m, output = train_for_digit(digit, width, head, seed)
     ap = average_precision(probabilities(m, d.test_X)[:, output], d.test_y, digit)
     return {"target_ap": ap, "params": m.params.size}
 

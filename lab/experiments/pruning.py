@@ -11,6 +11,7 @@ from lab.world import N_CLASSES, N_INPUTS, World, data
 from site_builder import experiment, step
 
 RANKINGS = ["bird", "all classes"]
+NETWORKS = ["pruned for bird", "pruned for all classes", "fresh"]
 N_CALIBRATION = 2_000
 RECOVERY_STEPS = 1_000
 
@@ -47,18 +48,19 @@ def pruning_damage(width: int, ranking: str, seed: int) -> dict[str, float]:
     title="Prune, then recover",
     grid={
         "width": [8, 16, 32],
-        "start": [*RANKINGS, "fresh"],
+        "network": NETWORKS,
         "head": ["binary", "supers"],
         "seed": SEEDS,
     },
 )
 def pruning(
-    width: int, start: str, head: str, seed: int, steps: int = RECOVERY_STEPS
+    width: int, network: str, head: str, seed: int, steps: int = RECOVERY_STEPS
 ) -> dict[str, float]:
     """Distils a pruned teacher, or a fresh network of the same shape."""
     Gm = groups(World())[head]
-    if start == "fresh":
+    if network == "fresh":
         m = MLP([N_INPUTS, width, width, width, Gm.shape[1]], seed)
     else:
-        m = pruned_teacher(width, start, Gm, seed)
+        ranking = network.removeprefix("pruned for ")
+        m = pruned_teacher(width, ranking, Gm, seed)
     return spec_eval(spec_distill(m, teacher(), Gm, seed, steps=steps))

@@ -41,14 +41,14 @@ def recovery_inputs(diet: str, seed: int) -> Floats:
 
 @experiment(
     title="What should a specialist be shown?",
-    grid={"diet": DIETS, "start": ["fresh", "pruned"], "seed": SEEDS},
+    grid={"diet": DIETS, "network": ["fresh", "pruned"], "seed": SEEDS},
 )
 def recovery_data(
-    diet: str, start: str, seed: int, steps: int = STUDENT_STEPS
+    diet: str, network: str, seed: int, steps: int = STUDENT_STEPS
 ) -> dict[str, float]:
     """Distils the supers head on one diet, into a fresh or a pruned network."""
     Gm = groups(World())["supers"]
-    if start == "fresh":
+    if network == "fresh":
         m = student(FRESH_WIDTH, Gm.shape[1], seed)
     else:
         m = pruned_teacher(PRUNED_WIDTH, "bird", Gm, seed)

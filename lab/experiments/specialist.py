@@ -4,7 +4,7 @@ import numpy as np
 
 from lab.arrays import Floats, one_hot
 from lab.metrics import evaluate
-from lab.model import MLP
+from lab.network import Network
 from lab.teacher import Teacher, student, teacher
 from lab.train import CE, KD, FixedSource, train
 from lab.world import N_CLASSES, TARGET, World, data
@@ -35,39 +35,41 @@ def grouping(apart: list[int], rest: list[int]) -> Floats:
 
 
 def spec_distill(
-    m: MLP,
+    m: Network,
     t: Teacher,
     Gm: Floats,
     seed: int,
     X: Floats | None = None,
     steps: int | None = None,
     lr: float = 3e-3,
-) -> MLP:
+) -> Network:
     """Trains the K-output student `m` to match teacher `t`, grouped by `Gm`."""
     source = t.ask(X)  # the whole transfer set, unless given X
     loss = KD(T=1, group=Gm)
     return train(m, source, loss, seed, steps, lr)
 
 
-def spec_eval(m: MLP) -> dict[str, float]:
+def spec_eval(m: Network) -> dict[str, float]:
     """The bird's AP and the size. Accuracy over all classes no longer exists."""
     return evaluate(m, data(), full_space=False)
 
 
 def distill(
-    m: MLP,
+    m: Network,
     t: Teacher,
     seed: int,
     X: Floats | None = None,
     steps: int | None = None,
     lr: float = 3e-3,
-) -> MLP:
+) -> Network:
     """Trains student `m` to match teacher `t` on every class."""
     return train(m, t.ask(X), KD(T=1), seed, steps, lr)
 
 
-def train_arm(width: int, head: str, seed: int, steps: int | None = None) -> MLP:
-    """A trained student for one of the arms in HEADS."""
+def train_student(
+    width: int, head: str, seed: int, steps: int | None = None
+) -> Network:
+    """A trained student of one of the kinds in HEADS."""
     if head == "generalist":
         return distill(student(width, N_CLASSES, seed), teacher(), seed, steps=steps)
     if head == "binary labels":
@@ -84,8 +86,8 @@ def train_arm(width: int, head: str, seed: int, steps: int | None = None) -> MLP
     grid={"width": WIDTHS, "head": HEADS, "seed": SEEDS},
 )
 def specialist_size(width: int, head: str, seed: int) -> dict[str, float]:
-    """Every arm at every width, on the full budget."""
-    return spec_eval(train_arm(width, head, seed))
+    """Every kind of student at every width, on the full budget."""
+    return spec_eval(train_student(width, head, seed))
 
 
 @experiment(
@@ -93,5 +95,5 @@ def specialist_size(width: int, head: str, seed: int) -> dict[str, float]:
     grid={"width": [2], "head": ["binary"], "seed": range(16)},
 )
 def seed_lottery(width: int, head: str, seed: int) -> dict[str, float]:
-    """The narrowest binary student, from many starting points."""
-    return spec_eval(train_arm(width, head, seed))
+    """The narrowest binary student, from many sets of random weights."""
+    return spec_eval(train_student(width, head, seed))

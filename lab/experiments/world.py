@@ -5,6 +5,7 @@ import numpy as np
 from lab.arrays import Floats
 from lab.metrics import average_precision, class_scores, precision_recall, probabilities
 from lab.model import MLP
+from lab.network import Network
 from lab.teacher import teacher
 from lab.train import CE, FixedSource, train
 from lab.world import N_CLASSES, N_INPUTS, TARGET, World, data, hidden_splits
@@ -15,7 +16,7 @@ SMALL_WIDTH = 16
 
 
 @step
-def from_labels(hidden: tuple[int, ...], seed: int) -> MLP:
+def from_labels(hidden: tuple[int, ...], seed: int) -> Network:
     """A model of all classes, trained on the labels alone."""
     d = data()
     return train(

@@ -3,7 +3,8 @@ import pytest
 
 from lab.arrays import softmax
 from lab.experiments.specialist import groups
-from lab.model import MLP, Backprop, with_ones
+from lab.model import MLP
+from lab.network import with_ones
 from lab.prune import group_gradient, importance
 from lab.train import CE, KD, FixedSource
 from lab.world import World
@@ -57,7 +58,7 @@ def test_backpropagation_matches_finite_differences(name, hidden):
     loss, K = LOSSES[name]
     X, q = problem(loss, K)
     m = double_precision_model([3, *hidden, K])
-    net = Backprop(m, N)
+    net = m.passes(N)
     gradient = net.backward(loss.gradient(net.forward(with_ones(X).T), q))
     expected = finite_differences(lambda: loss.value(m.logits(X).T, q), m.params)
     np.testing.assert_allclose(gradient, expected, atol=1e-7)
