@@ -49,6 +49,8 @@ plugins:
         all classes: orange
         fresh: grey
         pruned: blue
+        pruned for bird: blue
+        pruned for all classes: orange
 
 markdown_extensions:
   - admonition
