@@ -1,25 +1,35 @@
-"""Runs a notebook's code cells in this process, where all that they use can be tracked."""
+"""Runs a notebook's code cells in ipykernel, inside this process, where all that they use can be tracked.
 
-import base64
+The kernel has no sockets: it hands its messages straight to nbclient, which turns them into outputs.
+This file holds all of the worker's use of those two libraries' inner workings.
+"""
+
+import asyncio
 import contextlib
-import io
+import logging
 import os
 import shutil
 import sys
 import tempfile
+import threading
 import traceback
 import warnings
 from collections.abc import Callable
+from types import SimpleNamespace
 from typing import Any
 
-from IPython.core.displayhook import DisplayHook
-from IPython.core.displaypub import DisplayPublisher
-from IPython.core.interactiveshell import InteractiveShell
+from ipykernel.ipkernel import IPythonKernel
+from ipykernel.zmqshell import ZMQInteractiveShell
+from IPython.core.profiledir import ProfileDir
+from jupyter_client.session import Session
+from nbclient import NotebookClient
+from nbformat import v4
 from traitlets.config import Config
 
+from site_builder.engine.worker.captured_stream import CapturedStream
 from site_builder.errors import LabError
 
-Output = dict[str, Any]  # in Jupyter's format
+Json = dict[str, Any]  # in Jupyter's format
 
 MAY_FAIL = "\n# raises-exception"  # ends the code of a cell that has this tag
 
@@ -28,137 +38,77 @@ def execute(
     cells: list[str],
     note_script: Callable[[str], None],
     untracked: Callable[[], contextlib.AbstractContextManager[None]] = contextlib.nullcontext,
-) -> list[dict[str, Any]]:
-    """Each cell's `outputs` and `execution_count`. `note_script` gets each cell as plain Python.
+) -> list[Json]:
+    """Each cell's `outputs` and `execution_count`. The last also gets the state of any `widgets`.
 
-    The shell starts and ends `untracked`, as it looks at the terminal and the home folder.
+    `note_script` gets each cell as plain Python. The kernel starts and ends `untracked`, as it looks at the
+    terminal and the home folder.
     """
-    # Plotly would otherwise add its whole script to the output, and one from a CDN.
+    # Plotly's own choice would put its whole script into the outputs.
     os.environ.update(
         MPLBACKEND="module://matplotlib_inline.backend_inline", PLOTLY_RENDERER="plotly_mimetype"
     )
     warnings.formatwarning = _format_warning
     with untracked():
         profile = tempfile.mkdtemp()
-        config = Config(HistoryManager={"enabled": False, "hist_file": ":memory:"})
-        shell = Shell.instance(
-            config=config, ipython_dir=profile, displayhook_class=Result, display_pub_class=Display
-        )
-    shell.note_script = note_script
+        recorder = Recorder(cells)
+        kernel = _start_kernel(recorder, profile)
+        loop = asyncio.new_event_loop()
+    kernel.shell.note_script = note_script
     try:
-        return [
-            {"execution_count": number if code.strip() else None, "outputs": shell.run(code, number)}
-            for number, code in enumerate(cells, 1)
-        ]
+        loop.run_until_complete(_run_cells(kernel, cells, recorder))
+        return recorder.results()
     finally:
         with untracked():
+            recorder.close()
             shutil.rmtree(profile, ignore_errors=True)
 
 
-class Outputs:
-    """What cells have shown, with the meaning that Jupyter gives to clearing and updating."""
-
-    def __init__(self) -> None:
-        self.current: list[Output] = []
-        self.clears_next = False
-        self.by_id: dict[str, list[Output]] = {}
-
-    def add(self, output: Output) -> None:
-        if self.clears_next:
-            self.current.clear()
-            self.clears_next = False
-        last = self.current[-1] if self.current else {}
-        if "name" in output and last.get("name") == output["name"]:
-            last["text"] += output["text"]
-        else:
-            self.current.append(output)
-
-    def take(self) -> list[Output]:
-        taken, self.current, self.clears_next = self.current, [], False
-        for stream in (output for output in taken if "name" in output):
-            lines = "".join(stream["text"]).replace("\r\n", "\n").split("\n")
-            stream["text"] = "\n".join(
-                line.rstrip("\r").rpartition("\r")[2] for line in lines
-            )  # progress bars
-        return taken
+def _start_kernel(recorder: "Recorder", profile: str) -> Any:
+    """With an empty profile and no history, so that a notebook runs alike on every machine."""
+    modules: dict[str, Any] = sys.modules
+    modules["debugpy"] = None  # the debugger is slow to load, and prints a warning
+    kernel_class: Any = IPythonKernel
+    kernel = kernel_class.instance(
+        config=Config(
+            HistoryManager={"enabled": False, "hist_file": ":memory:"},
+            InteractiveShell={"ipython_dir": profile},
+        ),
+        shell_class=Shell,
+        profile_dir=ProfileDir(location=profile),
+        session=recorder.session,
+        iopub_socket=recorder,
+        log=logging.getLogger("ipykernel"),
+    )
+    del modules["debugpy"]
+    kernel.shell_channel_thread = SimpleNamespace(parent_thread=None)  # looked at for a cell that awaits
+    return kernel
 
 
-class Stream(io.TextIOBase):
-    encoding = "utf-8"
-
-    def __init__(self, name: str, outputs: Outputs) -> None:
-        self.name, self.outputs = name, outputs
-
-    def writable(self) -> bool:
-        return True
-
-    def write(self, text: str) -> int:
-        if text:
-            self.outputs.add({"output_type": "stream", "name": self.name, "text": [text]})
-        return len(text)
-
-
-class Result(DisplayHook):
-    """Takes the value of a cell's last expression."""
-
-    shell: Any
-
-    def write_output_prompt(self) -> None:
-        pass
-
-    def write_format_data(self, format_dict: dict[str, Any], md_dict: dict[str, Any] | None = None) -> None:
-        count = self.shell.number
-        self.shell.shown.add(
-            {"output_type": "execute_result", "execution_count": count} | _rich(format_dict, md_dict)
-        )
+async def _run_cells(kernel: Any, cells: list[str], recorder: "Recorder") -> None:
+    """In one event loop, so that a task which one cell starts goes on in the next."""
+    for index, code in enumerate(cells):
+        if not code.strip():
+            continue
+        kernel.set_parent([], recorder.begin_cell(index, kernel.execution_count))
+        kernel.shell.failure = None
+        await kernel.do_execute(code, silent=False)
+        if failure := kernel.shell.failure:
+            if not code.endswith(MAY_FAIL):
+                place = kernel.shell.place_of(failure, code)
+                raise LabError(f"the failure of code cell {index + 1}{place}") from failure
+            name, text = type(failure).__name__, str(failure)
+            error = {"ename": name, "evalue": text, "traceback": [f"{name}: {text}"]}
+            kernel.send_response(recorder, "error", error)
+        await asyncio.sleep(0)
+        recorder.record_streams()
 
 
-class Display(DisplayPublisher):
-    """Takes what `display` shows, which is how matplotlib and Plotly show their figures."""
-
-    shell: Any
-
-    def publish(
-        self, data: Any, metadata: Any = None, *_: Any, transient: Any = None, **options: Any
-    ) -> None:
-        name = (transient or {}).get("display_id")
-        earlier = self.shell.shown.by_id.setdefault(name, []) if name else []
-        for output in earlier:
-            output.update(_rich(data, metadata))
-        if not options.get("update"):
-            earlier.append({"output_type": "display_data"} | _rich(data, metadata))
-            self.shell.shown.add(earlier[-1])
-
-    def clear_output(self, wait: bool = False) -> None:
-        self.shell.shown.clears_next = wait
-        if not wait:
-            self.shell.shown.current.clear()
-
-
-class Shell(InteractiveShell):
-    """Has an empty profile and keeps no history, so that a notebook runs alike on every machine."""
+class Shell(ZMQInteractiveShell):
+    """Keeps a cell's failure for the build to report. IPython's traceback would publish file paths."""
 
     note_script: Callable[[str], None]
-
-    def __init__(self, **options: Any) -> None:
-        self.shown, self.number = Outputs(), 0
-        self._streams = Stream("stdout", self.shown), Stream("stderr", self.shown)
-        self._failure: BaseException | None = None
-        super().__init__(**options)  # type: ignore[no-untyped-call]
-
-    def run(self, code: str, number: int) -> list[Output]:
-        self.number = self.execution_count = number
-        self._failure = None
-        with contextlib.redirect_stdout(self._streams[0]), contextlib.redirect_stderr(self._streams[1]):
-            result = self.run_cell(code, store_history=True)  # type: ignore[no-untyped-call]
-        if failure := result.error_before_exec or result.error_in_exec or self._failure:
-            if not code.endswith(MAY_FAIL):
-                raise LabError(f"the failure of code cell {number}{self._place(failure, code)}") from failure
-            name, text = type(failure).__name__, str(failure)
-            self.shown.add(
-                {"output_type": "error", "ename": name, "evalue": text, "traceback": [f"{name}: {text}"]}
-            )
-        return self.shown.take()
+    failure: BaseException | None = None
 
     def transform_cell(self, raw_cell: str) -> str:
         """Magics such as %time pass their code through here too."""
@@ -166,28 +116,97 @@ class Shell(InteractiveShell):
         self.note_script(script)
         return script
 
-    def showtraceback(self, *_: Any, **__: Any) -> None:
+    def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
         """Also called for an error that IPython only prints, as in a figure that cannot be drawn."""
-        self._failure = self._failure or sys.exception()
+        given = exc_tuple[1] if isinstance(exc_tuple, tuple) else None
+        self.failure = self.failure or given or sys.exception()
 
-    showsyntaxerror = show_usage_error = showtraceback
+    showsyntaxerror = show_usage_error = showtraceback  # type: ignore[assignment]
 
-    def _place(self, failure: BaseException, code: str) -> str:
+    def enable_gui(self, gui: Any = None) -> None:
+        """`%matplotlib` asks for a window's event loop. A build has no windows."""
+
+    def place_of(self, failure: BaseException, code: str) -> str:
         frames = traceback.walk_tb(failure.__traceback__)
-        numbers = (n for frame, n in frames if frame.f_globals is self.user_ns)
+        numbers = (number for frame, number in frames if frame.f_globals is self.user_ns)
         number = next(numbers, getattr(failure, "lineno", None) or 1)
         line = "".join(code.lstrip("\n").split("\n")[number - 1 : number]).strip()
         return f", at its line {number}:\n    {line}"
 
-    def _skip(self, *_: Any, **__: Any) -> None:
-        pass
 
-    init_virtualenv = enable_gui = _skip
+Shell.__name__ = ZMQInteractiveShell.__name__  # by this name, tqdm, rich and others recognise a notebook
 
 
-def _rich(data: dict[str, Any], metadata: dict[str, Any] | None) -> Output:
-    encoded = {kind: base64.b64encode(v).decode() if isinstance(v, bytes) else v for kind, v in data.items()}
-    return {"data": encoded, "metadata": metadata or {}}
+class Recorder:
+    """Stands where the kernel's socket would, and builds the cells' outputs from what is sent to it."""
+
+    def __init__(self, cells: list[str]) -> None:
+        self.session = Session(key=b"", check_pid=False)
+        self._notebook = v4.new_notebook(cells=[v4.new_code_cell() for _ in cells])  # type: ignore[no-untyped-call]
+        client_class: Any = NotebookClient
+        self._client = client_class(self._notebook, record_timing=False)
+        self._client.clear_before_next_output = False
+        # nbclient tells the kernel what an Output widget has come to hold, which nothing there needs.
+        self._client.kc = SimpleNamespace(session=self.session, shell_channel=SimpleNamespace(send=id))
+        self._streams = CapturedStream("stdout"), CapturedStream("stderr")
+        self._index = 0
+        self._request: Json = {}
+        self._lock = threading.RLock()  # a cell may display from several threads
+        self._process = os.getpid()
+
+    def begin_cell(self, index: int, execution_count: int) -> Json:
+        """Gives the request that the cell's messages answer."""
+        with self._lock:
+            self._index, self._request = index, self.session.msg("execute_request")
+            self._notebook.cells[index].execution_count = execution_count
+            self._client.clear_before_next_output = False
+        return self._request
+
+    def send_multipart(self, frames: list[bytes], **options: Any) -> None:
+        if os.getpid() != self._process:  # a forked child must not take from the pipes
+            return
+        message_frames = self.session.feed_identities(frames)[1]
+        with self._lock:
+            self.record_streams()
+            self._record(self.session.deserialize(message_frames))
+
+    def record_streams(self) -> None:
+        with self._lock:
+            for stream in self._streams:
+                if text := stream.take():
+                    content = {"name": stream.name, "text": text}
+                    self._record(self.session.msg("stream", content, parent=self._request))
+
+    def results(self) -> list[Json]:
+        results = [
+            {"execution_count": cell.execution_count, "outputs": _with_streams_joined(cell.outputs)}
+            for cell in self._notebook.cells
+        ]
+        self._client.set_widgets_metadata()
+        if widgets := self._notebook.metadata.get("widgets"):
+            results[-1]["widgets"] = widgets
+        return results
+
+    def close(self) -> None:
+        for stream in self._streams:
+            stream.close()
+
+    def _record(self, message: Json) -> None:
+        self._client.process_message(message, self._notebook.cells[self._index], self._index)
+
+
+def _with_streams_joined(outputs: list[Json]) -> list[Json]:
+    """Joins the pieces of text that follow each other, and leaves of a progress bar only its last state."""
+    joined: list[Json] = []
+    for output in outputs:
+        if joined and output["output_type"] == "stream" and joined[-1].get("name") == output["name"]:
+            joined[-1]["text"] += output["text"]
+        else:
+            joined.append(output)
+    for stream in (output for output in joined if output["output_type"] == "stream"):
+        lines = stream["text"].split("\n")
+        stream["text"] = "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)
+    return joined
 
 
 def _format_warning(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> str:

@@ -18,10 +18,10 @@ from mkdocs.structure.pages import Page
 from site_builder.engine.session import Session
 from site_builder.errors import LabError
 from site_builder.hosts.console import Console, report_of
-from site_builder.hosts.mkdocs import languages, preview
-from site_builder.hosts.mkdocs.finishing import fill_notebook_page, finish_html, finish_page
+from site_builder.hosts.mkdocs import internals, languages, notebook_page, preview
+from site_builder.hosts.mkdocs.finishing import finish_html, finish_page
 from site_builder.hosts.mkdocs.next_site import NextSite
-from site_builder.hosts.mkdocs.site import project_of, read_sources, site_of, with_body
+from site_builder.hosts.mkdocs.site import collecting_new_files, project_of, read_sources, site_of, with_body
 from site_builder.hosts.notebooks import files as notebook_files
 from site_builder.hosts.notebooks.rendering import RenderedNotebook
 from site_builder.hosts.options import PluginOptions
@@ -96,16 +96,14 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         site = site_of(self._project, config, files, preview=self._serving)
         sources, self._unreadable = read_sources(self._project, config, files, drafts=self._serving)
         self._edition = rendered_site.read(site, sources, languages.untranslated(config, files))
-        self._complete(rendered_site)
+        self._complete(rendered_site, files, config)
         for path in (path for path, entry in self._edition.entries.items() if entry.rendered.changed):
-            vars(files.src_uris[path])["is_modified"] = lambda: True  # --dirty would look only at its mtime
+            internals.mark_modified(files.src_uris[path])
 
     @event_priority(-50)  # after mkdocs-jupyter, whose `render` would run the notebook again
     def on_pre_page(self, page: Page, /, *, config: MkDocsConfig, files: Files) -> None:
         if isinstance(notebook := self._rendered(page), RenderedNotebook):
-            page.render = lambda *_: fill_notebook_page(page, notebook)  # type: ignore[method-assign]
-            page.markdown = ""  # it is no Markdown, so no plugin should read it as such
-            page.read_source = lambda *_: None  # type: ignore[method-assign]
+            internals.replace_conversion(page, lambda: notebook_page.fill_page(page, notebook, files, config))
 
     @event_priority(50)  # before other template engines, after plugins that paste files in
     def on_page_markdown(self, markdown: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
@@ -116,7 +114,7 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             return markdown
         if (text := with_body(entry.source, markdown)) != entry.source:
             self._edition.render(path, text, self._rendered_site.session)
-            self._complete(self._rendered_site)
+            self._complete(self._rendered_site, files, config)
         rendered = self._edition.page(path)
         assert rendered
         if rendered.title is not None:
@@ -209,8 +207,11 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             self._rendered_site.renew_session()
         return self._rendered_site
 
-    def _complete(self, rendered_site: RenderedSite) -> None:
-        if not self._serving:
+    def _complete(self, rendered_site: RenderedSite, files: Files, config: MkDocsConfig) -> None:
+        """A build waits for all results. The preview does not, and sees new files as it sees a save."""
+        if self._serving or not rendered_site.pending:
+            return
+        with collecting_new_files(self._project, files, config):
             rendered_site.complete(self._console)
 
     def _rendered(self, page: Page) -> RenderedPage | RenderedNotebook | None:

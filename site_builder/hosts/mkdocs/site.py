@@ -2,16 +2,20 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 from mkdocs.config.defaults import MkDocsConfig
-from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.files import File, Files, InclusionLevel, set_exclusions
+from mkdocs.structure.pages import Page
 from mkdocs.utils import get_relative_url
 from mkdocs.utils.meta import get_data
 
 from site_builder.errors import LabError
+from site_builder.hosts.docs_folder import listing
 from site_builder.hosts.edition import Source
 from site_builder.hosts.mkdocs.languages import language_of
 from site_builder.hosts.notebooks import files as notebook_files
@@ -72,6 +76,23 @@ def read_sources(
                 errors.append(str(error))
                 file.content_string = f"    {error}"  # MkDocs would stop at it, and so would its server
     return sources, errors
+
+
+@contextlib.contextmanager
+def collecting_new_files(project: Project, files: Files, config: MkDocsConfig) -> Iterator[None]:
+    """Adds to the site what trials save into the docs folder meanwhile, and drops what they delete."""
+    before = listing(project.docs_dir)
+    yield
+    after = listing(project.docs_dir)
+    for path in before - after:
+        if path in files.src_uris:
+            files.remove(files.src_uris[path])
+    for path in sorted(after - before - files.src_uris.keys()):
+        file = File(path, str(project.docs_dir), config.site_dir, config.use_directory_urls)
+        set_exclusions([file], config)
+        files.append(file)
+        if file.is_documentation_page():
+            Page(None, file, config)  # which sets `file.page`
 
 
 def with_body(text: str, body: str) -> str:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import os
 import posixpath
 from collections.abc import Iterator
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 from typing import Any
 
 from mkdocs.config.defaults import MkDocsConfig
@@ -27,7 +28,7 @@ def adopt(files: Files, config: MkDocsConfig, options: PluginOptions) -> None:
         is_notebook = _is_claimed(file) or (file.src_uri in named and file.src_uri.endswith(".ipynb"))
         if is_notebook and file.abs_src_path and options.selects(file.src_uri):
             page = NotebookFile(file.src_uri, file.src_dir, config.site_dir, config.use_directory_urls)
-            page.abs_src_path = file.abs_src_path
+            page.abs_src_path = _original(file, config)
             page.inclusion = getattr(file, "file", file).inclusion  # mkdocs-jupyter's wrapper loses it
             files.remove(file)
             files.append(page)
@@ -38,9 +39,18 @@ def read(file: File, config: MkDocsConfig) -> Notebook | None:
         return None
     jupyter, path = config.plugins.get("mkdocs-jupyter"), Path(file.abs_src_path)
     options = dict(jupyter.config) if jupyter else {}
-    runs = not any(map(path.match, options.get("execute_ignore", ())))
     download = posixpath.join(posixpath.dirname(file.dest_uri), path.with_suffix(".ipynb").name)
-    return Notebook(file.src_uri, path, file.content_bytes, runs, download, options)
+    return Notebook(file.src_uri, path, file.content_bytes, download, options)
+
+
+def _original(file: File, config: MkDocsConfig) -> str | None:
+    """The file that the author edits. The monorepo plugin copies all docs to a new folder for each build."""
+    merger = getattr(config.plugins.get("monorepo"), "merger", None)
+    for alias, docs_dir in reversed(merger.docs_dirs if merger else []):  # the last copy wins
+        path = PurePosixPath(file.src_uri)
+        if path.is_relative_to(alias) and (original := Path(docs_dir, path.relative_to(alias))).is_file():
+            return os.path.abspath(original)
+    return file.abs_src_path
 
 
 def _is_claimed(file: File) -> bool:

@@ -18,7 +18,6 @@ class Notebook:
     path: str  # in the docs folder
     file: Path
     content: bytes
-    runs: bool  # else its stored outputs are shown
     download: str  # the path of its copy in the built site
     options: Json  # mkdocs-jupyter's
 
@@ -41,10 +40,13 @@ class Notebook:
         return document
 
     def is_run(self, document: Json) -> bool:
-        """To mkdocs-jupyter any script is a notebook. A script runs only if it says that it is one."""
+        """Whether it is run. If not, the page shows the outputs that it was saved with."""
+        if any(map(self.file.match, self.options.get("execute_ignore", ()))):
+            return False
         kernel = document["metadata"].get("kernelspec") or {}
-        is_meant = kernel or self.file.suffix == ".ipynb" or self.options.get("execute")
-        return bool(self.runs and is_meant) and str(kernel.get("language", "python")).lower() == "python"
+        # To mkdocs-jupyter any script is a notebook. We run one only if it, or the options, say so.
+        is_notebook = bool(kernel or self.file.suffix == ".ipynb" or self.options.get("execute"))
+        return is_notebook and str(kernel.get("language", "python")).lower() == "python"
 
 
 def code_cells(document: Json) -> Iterator[Json]:

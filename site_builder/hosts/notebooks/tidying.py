@@ -1,4 +1,4 @@
-"""Fits mkdocs-jupyter's HTML into a site: shared styles, no CDN, typeset maths, a table of contents."""
+"""Fits mkdocs-jupyter's HTML into a site: shared styles, typeset maths, a table of contents."""
 
 import re
 from collections.abc import Callable
@@ -13,7 +13,7 @@ from site_builder.renderers.html.maths import mathml
 BODY = '<div class="jupyter-wrapper">'
 STYLE = re.compile(r"<style[^>]*>(.*?)</style>", re.DOTALL)
 SCRIPT = re.compile(r"<script.*?</script>", re.DOTALL)
-FROM_A_CDN = re.compile(r'mathjax|mermaid|src=""', re.IGNORECASE)
+FOR_MATHJAX = re.compile(r'mathjax|src=""', re.IGNORECASE)
 FORMULA = re.compile(r'<code class="ll-latex( ll-block)?">([^<]*)</code>')
 HEADING = re.compile(r'<h([1-6]) id="([^"]*)">(.*?)<a class="anchor-link" href="[^"]*">', re.DOTALL)
 
@@ -21,9 +21,17 @@ HEADING = re.compile(r'<h([1-6]) id="([^"]*)">(.*?)<a class="anchor-link" href="
 def split(html: str) -> tuple[str, str]:
     """The styles, which are the same for all notebooks, and the rest."""
     head, _, body = html.partition(BODY)
-    body, *_ = body.rpartition("<style>") if body.rstrip().endswith("</style>") else [body]  # a second copy
-    scripts = [script for script in SCRIPT.findall(head) if not FROM_A_CDN.search(script)]
+    if body.rstrip().endswith("</style>"):  # a second copy
+        body = body.rpartition("<style>")[0]
+    scripts = [script for script in SCRIPT.findall(head) if _is_needed(script, body)]
     return "\n".join(STYLE.findall(head)), "".join([*scripts, BODY, body])
+
+
+def _is_needed(script: str, body: str) -> bool:
+    """Maths is typeset in the build. Mermaid comes from a CDN, so only a page with a diagram asks for it."""
+    if "mermaid" in script.lower():
+        return "jp-Mermaid" in body
+    return not FOR_MATHJAX.search(script)
 
 
 def typeset(html: str, notify: Callable[[str], None]) -> str:
@@ -39,7 +47,7 @@ def typeset(html: str, notify: Callable[[str], None]) -> str:
     return FORMULA.sub(swap, html)
 
 
-def outline(html: str, depth: int) -> tuple[str, list[Any]]:
+def with_contents(html: str, depth: int) -> tuple[str, list[Any]]:
     """Gives repeated headings ids of their own, and lists all headings as Python-Markdown does."""
     headings: list[Any] = []
     taken: set[str] = set()
@@ -48,8 +56,7 @@ def outline(html: str, depth: int) -> tuple[str, list[Any]]:
         level, anchor = int(found[1]), unique(found[2], taken)
         if level <= depth:
             headings.append({"level": level, "id": anchor, "name": re.sub("<[^>]*>", "", found[3])})
-        return (
-            found[0].replace(f'id="{found[2]}"', f'id="{anchor}"').replace(f'"#{found[2]}"', f'"#{anchor}"')
-        )
+        heading = found[0].replace(f'id="{found[2]}"', f'id="{anchor}"')
+        return heading.replace(f'"#{found[2]}"', f'"#{anchor}"')
 
     return HEADING.sub(visit, html), nest_toc_tokens(headings)

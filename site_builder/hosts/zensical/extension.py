@@ -11,10 +11,12 @@ from markdown.postprocessors import Postprocessor
 from markdown.preprocessors import Preprocessor
 
 from site_builder.errors import LabError
-from site_builder.hosts.zensical.site import ZensicalSite, site_of
+from site_builder.hosts.zensical.internals import Conversion
+from site_builder.hosts.zensical.site import site_of
 from site_builder.renderers.html import assets
 from site_builder.renderers.html.markup import markup
 from site_builder.renderers.html.maths import typeset
+from site_builder.templating.references import References
 from site_builder.templating.rendered_page import RenderedPage
 from site_builder.templating.tokens import TOKEN
 
@@ -36,23 +38,23 @@ class _Template(Preprocessor):
     def __init__(self, md: Markdown, options: dict[str, Any]) -> None:
         super().__init__(md)
         self.options = options
-        self.found: tuple[ZensicalSite, RenderedPage] | None = None
+        self.found: tuple[RenderedPage, References] | None = None
 
     def run(self, lines: list[str]) -> list[str]:
         self.found = None
-        if "rendering_context" not in self.md.preprocessors:
+        conversion = Conversion.of(self.md)
+        if conversion is None:
             return lines
-        context: Any = self.md.preprocessors["rendering_context"]
         try:
-            site = site_of(context.config, self.options)
-            rendered = site.page(context.page.path, "\n".join(lines))
+            site = site_of(conversion.config, self.options)
+            self.found = site.page(conversion.path, "\n".join(lines))
         except LabError as error:
             raise SystemExit(str(error)) from None
-        if rendered is None:
+        if self.found is None:
             return lines
-        self.found = site, rendered
+        rendered, _ = self.found
         if rendered.title is not None:
-            context.page.meta["title"] = context.page.rendered_metadata_title = rendered.title
+            conversion.set_title(rendered.title)
         return rendered.markdown.split("\n") if rendered.changed else lines
 
 
@@ -65,11 +67,11 @@ class _Finish(Postprocessor):
         """Markdown also passes each heading through here, for the table of contents."""
         if not self.template.found:
             return text
-        site, rendered = self.template.found
+        rendered, references = self.template.found
         if not getattr(self.md, "toc", ""):
             return TOKEN.sub(lambda token: escape(rendered.plain(token[0])), text)
-        html = rendered.finish(text, site.references)
-        html = typeset(html) if site.project.options.maths else html
+        html = rendered.finish(text, references)
+        html = typeset(html) if rendered.page.site.maths else html
         if html == text and not rendered.changed:
             return html
         root = posixpath.relpath(".", posixpath.dirname(rendered.page.path) or ".")  # Zensical makes it a URL

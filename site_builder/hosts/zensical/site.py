@@ -2,107 +2,127 @@
 
 from __future__ import annotations
 
-import atexit
 import functools
 import json
 import posixpath
 import sys
 import threading
-import time
 from collections.abc import Mapping
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 from urllib.parse import quote
 
+from mkdocs.structure.files import File
+
 from site_builder.engine.session import Session
 from site_builder.errors import LabError
 from site_builder.hosts.console import Console, report_of
-from site_builder.hosts.edition import Entry
+from site_builder.hosts.docs_folder import listing
+from site_builder.hosts.edition import Edition
+from site_builder.hosts.options import PluginOptions
+from site_builder.hosts.page_variable import PageVariables
 from site_builder.hosts.project import Project
 from site_builder.hosts.publishing import publish
 from site_builder.hosts.rendered_site import RenderedSite
+from site_builder.hosts.zensical import internals
+from site_builder.hosts.zensical.stale_notebooks import stale_notebooks
 from site_builder.renderers.html import assets
 from site_builder.templating.document import Document
 from site_builder.templating.page import Site
 from site_builder.templating.references import References
 from site_builder.templating.rendered_page import RenderedPage
 
-FORGET_EVERY = 0.05  # seconds
-_SETTINGS = ("root_dir", "docs_dir", "site_dir", "repo_url", "edit_uri", "exclude_docs")
+
+@dataclass(frozen=True)
+class _Setup:
+    """Equal for all the pages of one build. Each load of the configuration makes a new dict."""
+
+    config_id: int
+    options_as_json: str
+    config: Mapping[str, Any] = field(compare=False)
 
 
 def site_of(config: Mapping[str, Any], options: dict[str, Any]) -> ZensicalSite:
     """Zensical makes a new extension for each page. Those of one configuration share a site."""
-    return _site(
-        json.dumps({name: config.get(name) for name in _SETTINGS} | {"options": options}, default=str)
-    )
+    return _shared_site(_Setup(id(config), json.dumps(options, default=str), config))
 
 
 @functools.lru_cache(maxsize=1)
-def _site(config: str) -> ZensicalSite:
-    return ZensicalSite(json.loads(config))
+def _shared_site(setup: _Setup) -> ZensicalSite:
+    return ZensicalSite(setup.config, json.loads(setup.options_as_json))
 
 
 class ZensicalSite:
-    def __init__(self, config: dict[str, Any]) -> None:
-        self.project, self.pages, self.references = _project(config), dict[str, RenderedPage](), References()
-        self._site_dir = self.project.settings.root / config["site_dir"]
-        self._serving = "serve" in sys.argv[1:2]
+    def __init__(self, config: Mapping[str, Any], options: dict[str, Any]) -> None:
+        self.project = _project(config, options)
+        self._config = config
         self._console = Console(lambda line: print(line, file=sys.stderr))
         self._rendered_site: RenderedSite | None = None
-        self._entries: dict[str, Entry] = {}
         self._lock = threading.Lock()
-        _keep_uncached(self.project.settings.root / ".cache")
+        internals.keep_cache_empty(self.project.settings.root)
+        self._notebook_errors = stale_notebooks(self.project, config)
 
-    def page(self, path: str, markdown: str) -> RenderedPage | None:
+    def page(self, path: str, markdown: str) -> tuple[RenderedPage, References] | None:
         """None for a page that is not ours, and for other Markdown on its behalf, such as a docstring."""
+        is_serving = internals.is_serving()  # then errors stand in the pages: raising would end the server
+        if self._notebook_errors and not is_serving:
+            raise LabError(report_of(self._notebook_errors))
         text = self._read(path)
         if text is None or not _is_body(markdown, text):
             return None
         with self._lock:
-            entry = self._entries.get(path)
-            is_old = (
-                self._serving
-                and entry
-                and self._rendered_site
-                and (entry.includes_changed() or self._rendered_site.outdated())
-            )
-            if not (self._rendered_site and entry and entry.source == text) or is_old:
+            if self._rendered_site is None or not _shows(self._rendered_site, path, text):
                 self._rendered_site = self._render_all({path: text})
-            errors = self._rendered_site.errors
-        # Raising would end the server.
-        if not self._serving and set(errors) & set(map(str, self.pages[path].errors)):
+            edition, errors = _edition(self._rendered_site), self._rendered_site.errors
+            rendered, references = edition.page(path), edition.references
+        assert rendered
+        if not is_serving and _must_report(rendered, edition, errors):
             raise LabError(report_of(errors))
-        return self.pages[path]
+        return rendered, references
 
     def _render_all(self, known: dict[str, str]) -> RenderedSite:
         """All at once, so that trials run together and a reference finds a listing on a later page."""
         project = self.project
-        paths = (file.relative_to(project.docs_dir).as_posix() for file in project.docs_dir.rglob("*.md"))
-        sources = {path: text for path in sorted(paths) if (text := self._read(path)) is not None}
-        site = Site(
+        files_before = listing(project.docs_dir)
+        paths = sorted(path for path in files_before if path.endswith(".md"))
+        sources = {path: text for path in paths if (text := self._read(path)) is not None} | known
+        rendered_site = RenderedSite(lambda: Session(project.settings, report=self._console.report))
+        try:
+            edition = rendered_site.read(self._site(list(sources)), sources)
+            rendered_site.complete(self._console)
+        finally:
+            rendered_site.close()
+        pages = [rendered.page for rendered in edition.pages.values()]
+        site_dir = project.settings.root / self._config["site_dir"]
+        publish(site_dir, assets.files() | self._saved_by_trials(files_before), pages)
+        if internals.is_serving() and (errors := [*self._notebook_errors, *rendered_site.errors]):
+            self._console.report(report_of(errors))
+        for notice in rendered_site.notices:
+            self._console.report(notice)
+        return rendered_site
+
+    def _site(self, paths: list[str]) -> Site:
+        project, config = self.project, self._config
+        folders = str(project.docs_dir), config["site_dir"]
+        files = {path: File(path, *folders, config["use_directory_urls"]) for path in paths}
+        return Site(
             docs_dir=project.docs_dir,
             cache_dir=project.settings.cache_dir,
             link=_link,
             source_url=project.source_url,
             colors=project.options.colors,
             maths=project.options.maths,
+            language=str(config["theme"].get("language") or "en").replace("-", "_"),
+            config=config,
+            pages=PageVariables(files, config),
         )
-        rendered_site = RenderedSite(lambda: Session(project.settings, report=self._console.report))
-        try:
-            edition = rendered_site.read(site, sources | known)
-            rendered_site.complete(self._console)
-        finally:
-            rendered_site.session.close()
-        self.pages = edition.pages
-        self._entries, self.references = edition.entries, edition.references
-        publish(self._site_dir, assets.files(), [rendered.page for rendered in self.pages.values()])
-        if self._serving and rendered_site.errors:
-            self._console.report(report_of(rendered_site.errors))
-        for notice in rendered_site.notices:
-            self._console.report(notice)
-        return rendered_site
+
+    def _saved_by_trials(self, files_before: set[str]) -> dict[str, Path]:
+        """The pictures and other files that have come since Zensical listed the docs folder."""
+        new = listing(self.project.docs_dir) - files_before
+        is_copied = PluginOptions(exclude=(*_hidden(self._config), "*.md")).selects
+        return {path: self.project.docs_dir / path for path in new if is_copied(path)}
 
     def _read(self, path: str) -> str | None:
         """Zensical itself reports a page that cannot be read."""
@@ -113,16 +133,43 @@ class ZensicalSite:
             return None
 
 
-def _project(config: dict[str, Any]) -> Project:
+def _edition(rendered_site: RenderedSite) -> Edition:
+    (only,) = rendered_site.editions.values()
+    return only
+
+
+def _shows(rendered_site: RenderedSite, path: str, text: str) -> bool:
+    """Whether the site was rendered from this text, and from the lab as it is now."""
+    entry = _edition(rendered_site).entries.get(path)
+    if entry is None or entry.source != text:
+        return False
+    return not (internals.is_serving() and (entry.includes_changed() or rendered_site.outdated()))
+
+
+def _must_report(rendered: RenderedPage, edition: Edition, errors: list[str]) -> bool:
+    """A faulty page reports all errors. If they belong to no one page, any page does."""
+    if rendered.errors:
+        return True
+    return bool(errors) and not any(page.errors for page in edition.pages.values())
+
+
+def _project(config: Mapping[str, Any], options: dict[str, Any]) -> Project:
     """Zensical drops the plugin's options, so an extension without its own reads them from mkdocs.yml."""
     root = Path(config["root_dir"])
-    folders = {name: config[name] for name in ("docs_dir", "site_dir", "repo_url", "edit_uri")}
-    if not config["options"] and (root / "mkdocs.yml").is_file():
+    if not options and (root / "mkdocs.yml").is_file():
         project = Project.load(root / "mkdocs.yml")
     else:
-        project = Project.of(root, config["options"], **folders)
-    hidden = (".*", *(config["exclude_docs"] or "").splitlines())
-    return replace(project, options=replace(project.options, exclude=(*project.options.exclude, *hidden)))
+        shared: dict[str, Any] = {
+            name: config.get(name) for name in ("docs_dir", "site_dir", "repo_url", "edit_uri")
+        }
+        project = Project.of(root, options, **shared)
+    exclude = (*project.options.exclude, *_hidden(config))
+    return replace(project, options=replace(project.options, exclude=exclude))
+
+
+def _hidden(config: Mapping[str, Any]) -> list[str]:
+    """The patterns of the files that Zensical does not publish."""
+    return [".*", *(config.get("exclude_docs") or "").splitlines()]
 
 
 def _link(page: str, target: str) -> str:
@@ -134,24 +181,3 @@ def _is_body(markdown: str, text: str) -> bool:
     """Zensical and MkDocs differ in what they take for front matter."""
     markdown = markdown.replace("\r\n", "\n").removeprefix("\ufeff").strip()
     return text.strip().endswith(markdown) and markdown.endswith(Document.parse(text).body.strip())
-
-
-@functools.cache
-def _keep_uncached(cache: Path) -> None:
-    """Zensical would reuse its cached pages without asking any extension, whatever became of the code.
-
-    They go as they are written, and not only at exit, which a server that is stopped never reaches.
-    """
-
-    def forget() -> None:
-        for file in cache.glob("[0-9]*"):
-            if file.name.isdigit() and file.is_file():
-                file.unlink(missing_ok=True)
-
-    def forget_always() -> None:
-        while True:
-            forget()
-            time.sleep(FORGET_EVERY)
-
-    threading.Thread(target=forget_always, daemon=True).start()
-    atexit.register(forget)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from tests.hosts.labs import FILES, MEAN, configure, ran, text
+from tests.hosts.labs import FILES, MEAN, configure, notebook, ran, text
 from tests.hosts.served import Served
 
 CLAIM = f"# Home\n\n{{% claim {MEAN} > 100 %}}It scores well.{{% endclaim %}}\n"
@@ -83,3 +83,22 @@ def test_the_server_survives_an_error_and_leaves_no_old_page_to_a_build(site):
         server.shows("This claim is false")
         server.until(lambda: not any((site.root / ".cache").glob("[0-9]*")))
     assert site.run("zensical", "build").returncode != 0
+
+
+def test_a_notebooks_saved_outputs_are_not_published_unasked(site):
+    saved = {"outputs": [{"output_type": "stream", "name": "stdout", "text": "saved output"}]}
+    site.write({"docs/n.ipynb": notebook("print('fresh', 'output')", saved)})
+
+    def with_options(options):
+        configure(site, f"[live-lab, mkdocs-jupyter: {{{options}}}]", "  - live_lab\n")
+
+    with_options("")
+    done = site.run("zensical", "build")
+    assert done.returncode != 0
+    assert "n.ipynb: Zensical would publish old outputs" in done.stdout + done.stderr
+    with_options("execute: true, cache: false, allow_errors: false")
+    build(site)
+    assert "fresh output" in text(site, "n/index.html")
+    with_options("execute_ignore: [n.ipynb]")
+    build(site)
+    assert "saved output" in text(site, "n/index.html")
