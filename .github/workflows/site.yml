@@ -15,19 +15,32 @@ concurrency:
 
 jobs:
   test:
-    runs-on: ubuntu-latest
-    timeout-minutes: 30
+    runs-on: ${{ matrix.os }}
+    timeout-minutes: 45
+    defaults:
+      run:
+        shell: bash
     strategy:
       fail-fast: false
       matrix:
-        python: ["3.11", "3.13"]
+        os: [ubuntu-latest, macos-latest, windows-latest]
+        python: ["3.11", "3.14"]
     steps:
       - uses: actions/checkout@v5
       - uses: actions/setup-python@v6
         with:
           python-version: ${{ matrix.python }}
           cache: pip
-      - run: bash .ci/run
+      - name: Lint, test and build
+        if: runner.os == 'Linux'
+        run: bash .ci/run
+      - name: Test
+        if: runner.os != 'Linux'
+        run: |
+          python -m pip install -e ".[test]"
+          python -m playwright install chromium
+          live-lab runtime
+          python -m pytest -n 2
 
   build:
     runs-on: ubuntu-latest
@@ -52,7 +65,7 @@ jobs:
 
       - id: pages
         if: github.ref == 'refs/heads/main'
-        uses: actions/configure-pages@v5
+        uses: actions/configure-pages@v6
       - run: live-lab runtime
       - run: mkdocs build --strict
         env:
@@ -68,7 +81,7 @@ jobs:
           path: .cache/live-lab
           key: live-lab-${{ github.run_id }}-${{ github.run_attempt }}
 
-      - uses: actions/upload-pages-artifact@v4
+      - uses: actions/upload-pages-artifact@v5
         with:
           path: site
 
@@ -84,4 +97,4 @@ jobs:
       url: ${{ steps.deploy.outputs.page_url }}
     steps:
       - id: deploy
-        uses: actions/deploy-pages@v4
+        uses: actions/deploy-pages@v5
