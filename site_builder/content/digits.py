@@ -16,6 +16,7 @@ DASH = "—"
 TIME_PRECISIONS = ("minutes", "seconds", "milliseconds", "microseconds")  # formats for a time of day
 LIKELY_YEARS = range(1900, 2101)
 _YEAR_IN_NAME = re.compile(r"(?<![a-z])year(?![a-z])", re.IGNORECASE)
+_YEAR_AT_END = re.compile(r"""(?<![a-z])year(['"]\]|\(\))?$""", re.IGNORECASE)
 _DATE_DIRECTIVE = re.compile(r"%[a-zA-Z]")
 
 
@@ -97,6 +98,11 @@ def natural_format(name: str, values: Sequence[Any]) -> str | None:
         precisions = [precision for value in present if (precision := _precision(value))]
         return max(precisions, key=TIME_PRECISIONS.index, default=None)
     return "zg" if present and _are_years(name, present) else None
+
+
+def year_format(name: str, value: Any) -> str | None:
+    """The format of a single number whose name ends in "year", as `row.year` and `FIRST_YEAR` do."""
+    return "zg" if _YEAR_AT_END.search(name) and _are_years("year", [value]) else None
 
 
 def _are_years(name: str, values: Sequence[Any]) -> bool:

@@ -10,8 +10,10 @@ class Number:
     """A number as a page prints it."""
 
     text: str  # its digits
-    value: float
+    value: object
     provenance: str = ""  # lines that tell the reader where it came from
+    is_outdated: bool = False  # it rests on a record that no longer holds
+    lacks_trials: bool = False  # some of the trials behind it failed
 
 
 @dataclass(frozen=True)

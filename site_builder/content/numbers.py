@@ -5,35 +5,49 @@ from __future__ import annotations
 import functools
 import math
 import operator
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 from typing import Any
 
-from site_builder.content.digits import missing, show
-from site_builder.data.results import Results, describe, deviation
+from site_builder.content.basis import Basis, Source, recording_lines, recordings_of, rows_lines
+from site_builder.content.digits import show
+from site_builder.data.kinds import Exact, is_number, missing
 from site_builder.errors import LabError
 
-MOST_ORIGINS = 6  # of a calculated number; a tooltip has room for no more
+MOST_ORIGINS = 6  # of a calculated number; a pop-up has room for no more
 
 
 @dataclass(frozen=True)
 class Origin:
+    """A statistic, a constant or the value of a call."""
+
     label: str  # stays the same when the page or the result changes
     detail: str
     value: float
 
 
-class Measure:
-    """A float or an int with its origins. Calculating with it gives another."""
+@dataclass(frozen=True)
+class Trail:
+    """How a number came about."""
 
     origins: tuple[Origin, ...] = ()
-    calculated = False
-    spec: str | None = None  # a format, if the page has rounded it
+    basis: Basis = frozenset()
+    calculated: bool = True  # if not, it is the value of its one origin
+    language: str = "en"
+
+
+class Measure:
+    """A number with a trail. Calculating with it gives another."""
+
+    trail = Trail()
+    spec: str | None = None  # a format, if the page has rounded it or it is a year
 
     def __str__(self) -> str:
         if missing(self):
             raise LabError(not_a_number(self))
-        return show(self, self.spec)
+        if self.trail.basis and not self.trail.origins and self.spec is None:
+            return repr(bare(self))  # taken straight from a row, it may be part of a name
+        return show(self, self.spec, self.trail.language)
 
 
 class Real(Measure, float):
@@ -44,19 +58,46 @@ class Whole(Measure, int):
     pass
 
 
+class Fixed(Measure, Exact):
+    pass
+
+
 class Formatted(str):
-    """What `fmt` gives: the text, and the number behind it."""
+    """What `fmt` gives: the text, and the value and format behind it."""
 
-    number: float
+    value: Any
+    spec: str
 
 
-def measure(value: Any, *origins: Origin, calculated: bool = False) -> Any:
+def measure(value: Any, trail: Trail, spec: str | None = None) -> Any:
     """Anything that is not a number stays as it is."""
-    if isinstance(value, bool) or not isinstance(value, int | float):
+    if not is_number(value):
         return value
-    number = Whole(value) if isinstance(value, int) else Real(value)
-    number.origins, number.calculated = tuple(dict.fromkeys(origins))[:MOST_ORIGINS], calculated
+    number: Measure
+    if isinstance(value, Exact):
+        number = Fixed(value.decimal)
+    else:
+        number = Whole(value) if isinstance(value, int) else Real(value)
+    number.trail, number.spec = trail, spec
     return number
+
+
+def derived(value: Any, operands: Iterable[Any], spec: str | None = None) -> Any:
+    """A number that was calculated from these operands."""
+    trails = [each.trail for each in operands if isinstance(each, Measure)]
+    origins = tuple(dict.fromkeys(origin for trail in trails for origin in trail.origins))
+    basis = frozenset[Source]().union(*(trail.basis for trail in trails))
+    language = trails[0].language if trails else "en"
+    return measure(value, Trail(origins[:MOST_ORIGINS], basis, language=language), spec)
+
+
+def resting_on(value: Any, basis: Basis, language: str) -> Any:
+    """The number, known to rest on these sources too."""
+    trail = trail_of(value)
+    if not trail.calculated or basis <= trail.basis or missing(value):
+        return value
+    wider = replace(trail, basis=trail.basis | basis, language=language)
+    return measure(value, wider, getattr(value, "spec", None))
 
 
 def rounding(function: Callable[..., Any]) -> Callable[..., Any]:
@@ -64,84 +105,56 @@ def rounding(function: Callable[..., Any]) -> Callable[..., Any]:
 
     @functools.wraps(function)
     def call(value: Any, *args: Any, **kwargs: Any) -> Any:
-        number = measure(function(value, *args, **kwargs), *origins_of(value), calculated=True)
-        if isinstance(number, Real):
-            number.spec = "z,.15g"
-        return number
+        number = function(value, *args, **kwargs)
+        return derived(number, [value], "z,.15g" if isinstance(number, float) else None)
+
+    return call
+
+
+def counting(function: Callable[[Any], int]) -> Callable[[Any], int]:
+    """The length of a list of numbers rests on what those numbers rest on."""
+
+    @functools.wraps(function)
+    def call(items: Any) -> int:
+        count = function(items)
+        numbers = items if isinstance(items, list | tuple) else ()
+        trail = trail_of(derived(count, numbers))
+        return measure(count, replace(trail, origins=())) if trail.basis else count
 
     return call
 
 
 def bare(value: Any) -> Any:
+    if isinstance(value, Fixed):
+        return Exact(value.decimal)
     return float(value) if isinstance(value, Real) else int(value) if isinstance(value, Whole) else value
 
 
-def origins_of(value: object) -> tuple[Origin, ...]:
-    return value.origins if isinstance(value, Measure) else ()
+def trail_of(value: object) -> Trail:
+    return value.trail if isinstance(value, Measure) else Trail()
 
 
 def provenance(number: object) -> str:
-    """The text of a number's tooltip, which is empty if its origin is not known."""
-    if isinstance(number, Measure) and number.calculated and number.origins:
-        return "\n".join(["Calculated from", *(f"{o.label}: {show(o.value)}" for o in number.origins)])
-    return "".join(f"{origin.label}\n{origin.detail}" for origin in origins_of(number))
+    """The text of a number's pop-up, which is empty if nothing is known of where it came from."""
+    trail = trail_of(number)
+    if not trail.calculated:
+        lines = [trail.origins[0].label, trail.origins[0].detail]
+    else:
+        parts = [f"{each.label}: {show(each.value, None, trail.language)}" for each in trail.origins]
+        lines = [*(["Calculated from", *parts] if parts else []), *rows_lines(trail.basis)]
+    return "\n".join(lines + recording_lines(recordings_of(trail.basis)))
 
 
 def not_a_number(number: object, label: str = "A value") -> str:
-    causes = [origin.label for origin in origins_of(number) if missing(origin.value)]
+    causes = [origin.label for origin in trail_of(number).origins if missing(origin.value)]
     subject = f"The {causes[0]}" if causes else label
     return f"{subject} is NaN or missing. Mend the code that gives it, or select rows that have a value."
-
-
-def fmt(value: Any, spec: str) -> Any:
-    if missing(value):
-        return measure(math.nan)
-    if not isinstance(value, int | float):
-        raise LabError(f"fmt needs a number, and was given {value!r:.60}.")
-    text = Formatted(show(value, spec))
-    text.number = value
-    return text
-
-
-class MeasuredResults(Results):
-    """Results whose statistics are Measures."""
-
-    def mean(self, metric: str, /, **params: Any) -> float:
-        return self._measure("mean ", super().mean(metric, **params), metric, params)
-
-    def std(self, metric: str, /, **params: Any) -> float:
-        return self._measure("standard deviation of ", super().std(metric, **params), metric, params)
-
-    def min(self, metric: str, /, **params: Any) -> float:
-        return self._measure("lowest ", super().min(metric, **params), metric, params)
-
-    def max(self, metric: str, /, **params: Any) -> float:
-        return self._measure("highest ", super().max(metric, **params), metric, params)
-
-    def value(self, metric: str, /, **params: Any) -> Any:
-        value = super().value(metric, **params)
-        if isinstance(value, int | float) or value is None:
-            return self._measure("", math.nan if value is None else value, metric, params)
-        return value
-
-    def _measure(self, statistic: str, value: float, metric: str, params: dict[str, Any]) -> float:
-        selected = self.where(**params)
-        numbers = selected.numbers(metric)
-        label = f"{statistic}{metric} in {self.experiment}"
-        if selected.selection:
-            label += f" ({describe(sorted(selected.selection, key=lambda pair: pair[0]))})"
-        detail = f"{len(numbers):,} values" if len(numbers) > 1 else "1 value"
-        if (low := min(numbers)) != (high := max(numbers)):
-            detail += f" from {show(low)} to {show(high)}, standard deviation {show(deviation(numbers))}"
-        number: float = measure(value, Origin(label, detail, value))
-        return number
 
 
 def _calculation(function: Callable[..., Any], reflected: bool = False) -> Callable[..., Any]:
     def calculate(*operands: Any) -> Any:
         operands = operands[::-1] if reflected else operands
-        origins = (origin for operand in operands for origin in origins_of(operand))
-        return measure(function(*map(bare, operands)), *origins, calculated=True)
+        return derived(function(*map(bare, operands)), operands)
 
     return calculate
 

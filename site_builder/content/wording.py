@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
-from site_builder.content.digits import show
-from site_builder.content.rows import as_dict, is_number
+from site_builder.content.digits import in_full, natural_format, show
+from site_builder.content.rows import Rows, as_dict
+from site_builder.data.kinds import is_number
+from site_builder.errors import LabError
 
 MOST_DECIMALS = 6
 
@@ -14,30 +16,49 @@ MOST_DECIMALS = 6
 @dataclass(frozen=True)
 class Wording:
     labels: Mapping[Any, Any]
-    formats: Mapping[str, str]
+    formats: Mapping[str, str]  # the author's
+    language: str = "en"
+    natural: Mapping[str, str | None] = field(default_factory=dict)  # formats for years and moments
 
     def name(self, name: str) -> str:
         return str(self.labels.get(name, name))
 
+    def spec(self, name: str) -> str | None:
+        """A column's format: the author's, or else the one that its kind of value asks for."""
+        return self.formats.get(name) or self.natural.get(name)
+
+    def show(self, value: Any, spec: str | None = None) -> str:
+        return show(value, spec, self.language)
+
     def key(self, name: str, value: Any) -> str:
         """A value that names a row, a column or a series. Its digits are kept, to tell it from others."""
-        if isinstance(value, str | int | float | None) and value in self.labels:
-            return str(self.labels[value])
-        if value == "None" and None in self.labels:
+        is_writable = isinstance(value, str | int | float | None)  # else the author gives its text
+        written = value if is_writable else show(value)
+        if written in self.labels:
+            return str(self.labels[written])
+        if written == "None" and None in self.labels:
             return str(self.labels[None])
-        if isinstance(value, float) and math.isfinite(value) and name not in self.formats:
-            return f"{value:,.10g}"
-        return show(value, self.formats.get(name))
+        return in_full(value, None if isinstance(value, bool) else self.spec(name), self.language)
 
 
-def wording(labels: Any, formats: Any, metrics: Iterable[str]) -> Wording:
-    """One format in place of a dict is for all `metrics`. Both dicts may hold more than this table needs."""
+def wording(records: Rows, labels: Any, formats: Any, metrics: Iterable[str], language: str) -> Wording:
+    """Both dicts may hold more than these rows need."""
+    natural = {name: natural_format(name, [row.get(name) for row in records.rows]) for name in records.names}
+    checked_labels = as_dict(labels, "labels", '{"ap": "Average precision"}')
+    return Wording(checked_labels, checked_formats(formats, metrics), language, natural)
+
+
+def checked_formats(formats: Any, metrics: Iterable[str]) -> Mapping[str, str]:
+    """The option `formats` as a dict. One format in place of a dict is for all `metrics`."""
     if isinstance(formats, str):
-        formats = dict.fromkeys(metrics, formats)
-    return Wording(
-        as_dict(labels, "labels", '{"ap": "Average precision"}'),
-        as_dict(formats, "formats", '{"ap": ".1%"}'),
-    )
+        return dict.fromkeys(metrics, formats)
+    checked = as_dict(formats, "formats", '{"ap": ".1%"}')
+    for name in metrics:
+        if not isinstance(checked.get(name), str | None):
+            raise LabError(
+                f'The format of {name!r} must be a text, such as ".2f", not {checked[name]!r:.60}.'
+            )
+    return checked
 
 
 def is_short(number: float) -> bool:
@@ -45,22 +66,27 @@ def is_short(number: float) -> bool:
     return float(f"{number:.4g}") == number
 
 
-def shared_format(values: Iterable[Any], spreads: Sequence[float]) -> str | None:
+def shared_format(values: Iterable[Any], spreads: Sequence[float], least_decimals: int = 0) -> str | None:
     """One format with four digits of the largest value (three beside a ±) and one of the smallest.
 
     None where the values are whole, or too far apart to share one.
     """
     sizes = {abs(value) for value in values if is_number(value) and 0 < abs(value) < math.inf}
     if not spreads and all(isinstance(size, int) for size in sizes):
-        return None
+        return f"z,.{least_decimals}f" if least_decimals else None
     if spreads:
         sizes.add(max(spreads))
     largest, smallest = (math.floor(math.log10(size)) for size in (max(sizes), min(sizes)))
     usual = max((2 if spreads else 3) - largest, 0)
     decimals = max(usual, -smallest)
-    if largest >= 15 or decimals > min(usual + 3, MOST_DECIMALS):
+    if not least_decimals and (largest >= 15 or decimals > min(usual + 3, MOST_DECIMALS)):
         return None
     sizes.update(spreads)
-    while decimals and all(math.isclose(round(size, decimals - 1), size, rel_tol=1e-12) for size in sizes):
+    while decimals and _fit(sizes, decimals - 1):
         decimals -= 1
-    return f"z,.{decimals}f"
+    return f"z,.{max(decimals, least_decimals)}f"
+
+
+def _fit(sizes: Iterable[float], decimals: int) -> bool:
+    """Whether these decimals show all the digits that the numbers have."""
+    return all(math.isclose(round(size, decimals), size, rel_tol=1e-12) for size in sizes)

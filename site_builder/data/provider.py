@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, Protocol
 
 from site_builder.data.experiments import Experiment
+from site_builder.data.recording import Recording
 from site_builder.data.results import Results
 from site_builder.sources.memo import Memo
 from site_builder.sources.module import Module
@@ -40,5 +41,8 @@ class Provider(Protocol):
     def constant(self, dotted: str) -> Any: ...
 
     def call(self, dotted: str, args: Sequence[Any], kwargs: Mapping[str, Any]) -> Any: ...
+
+    def recording(self, name: str) -> Recording | None:
+        """The record behind an experiment, function or constant that was just asked for, if there is one."""
 
     def bundle(self, name: str) -> Bundle: ...

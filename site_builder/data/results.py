@@ -1,157 +1,145 @@
-"""The rows of one experiment, and statistics over a selection of them."""
+"""The results of an experiment: its rows, and statistics over a selection of them."""
 
-from __future__ import annotations
-
+import datetime
 import math
-from collections.abc import Hashable, Iterator, Sequence
-from functools import cached_property
-from typing import Any, Self
+from collections.abc import Callable, Hashable, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar
 
-from site_builder.errors import LabError, suggest
+from site_builder.data import statistics
+from site_builder.data.kinds import Period, extreme, missing, order
+from site_builder.data.rows import FAILED as FAILED
+from site_builder.data.rows import Row as Row
+from site_builder.data.rows import distinct, grouped
+from site_builder.data.rows import failure_of as failure_of
+from site_builder.data.selection import Selection, some
+from site_builder.data.statistics import Comparison, Estimate, Student
+from site_builder.errors import LabError
 
-Row = dict[str, Any]
+E = TypeVar("E", bound=Estimate)
 
 
-class Results:
-    """Each row holds a trial's parameters and metrics. A trial that returns a curve gives several rows."""
+class Results(Selection):
+    """Each statistic takes a metric, and any arguments of `where`. Those of durations are durations."""
 
-    def __init__(self, experiment: str, title: str, parameters: tuple[str, ...], rows: list[Row]) -> None:
-        self.experiment, self.title, self.parameters, self.rows = experiment, title, parameters, rows
-        self.selection: tuple[tuple[str, Any], ...] = ()  # what `where` was given on the way here
-        self._whole = self
-        self._indexes: dict[str, dict[Hashable, set[int]]] = {}
-        self._selections: dict[str, Self] = {}
-        self._columns: dict[str, list[float]] = {}
+    student = Student()
 
-    @cached_property
-    def metrics(self) -> tuple[str, ...]:
-        names = dict.fromkeys(name for row in self.rows for name in row)
-        return tuple(name for name in names if name not in self.parameters)
+    def mean(self, metric: str, /, **params: Any) -> Any:
+        return self.where(**params)._statistic(statistics.average, metric)
 
-    def where(self, /, **params: Any) -> Self:
-        """The rows with these values, of parameters or of a curve's columns. A list means any of them."""
-        if not params:
-            return self
-        key = repr(params)
-        if key not in self._selections:
-            self._selections[key] = self._select(params)
-        return self._selections[key]
+    def median(self, metric: str, /, **params: Any) -> Any:
+        return self.where(**params)._statistic(statistics.median, metric)
 
-    def mean(self, metric: str, /, **params: Any) -> float:
-        return average(self.where(**params).numbers(metric))
-
-    def std(self, metric: str, /, **params: Any) -> float:
+    def std(self, metric: str, /, **params: Any) -> Any:
         """The population's standard deviation."""
-        return deviation(self.where(**params).numbers(metric))
+        return self.where(**params)._statistic(statistics.deviation, metric)
 
-    def min(self, metric: str, /, **params: Any) -> float:
-        numbers = self.where(**params).numbers(metric)
-        return math.nan if any(map(math.isnan, numbers)) else min(numbers)
+    def sem(self, metric: str, /, **params: Any) -> Any:
+        """The standard error of the mean."""
+        selected = self.where(**params)
+        selected._check_sample(metric, "A standard error")
+        return selected._statistic(statistics.standard_error, metric)
 
-    def max(self, metric: str, /, **params: Any) -> float:
-        numbers = self.where(**params).numbers(metric)
-        return math.nan if any(map(math.isnan, numbers)) else max(numbers)
+    def min(self, metric: str, /, **params: Any) -> Any:
+        return self.where(**params)._extreme(min, metric)
+
+    def max(self, metric: str, /, **params: Any) -> Any:
+        return self.where(**params)._extreme(max, metric)
+
+    def count(self, metric: str | None = None, /, **params: Any) -> int:
+        """How many rows have a value for the metric, other than None and NaN. Without one, how many rows."""
+        selected = self.where(**params)
+        if metric is None:
+            return len(selected)
+        self.whole._check_has(metric)
+        return sum(not missing(row.get(metric)) for row in selected.rows)
+
+    def ci(self, metric: str, /, **params: Any) -> Estimate:
+        """The mean, with Student's 95% confidence interval."""
+        selected = self.where(**params)
+        selected._check_sample(metric, "A confidence interval")
+        return selected._in_units(statistics.estimate(selected.numbers(metric), self.student), metric)
+
+    def compare(self, metric: str, first: Mapping[str, Any], second: Mapping[str, Any]) -> Comparison:
+        """The mean of the first selection minus that of the second, with a t-test.
+
+        Trials are paired if each has a partner with the same other parameters. Otherwise the test is Welch's.
+        """
+        if not isinstance(first, Mapping) or not isinstance(second, Mapping):
+            raise LabError(
+                'compare takes a metric and two dicts: compare("ap", {"head": "a"}, {"head": "b"}).'
+            )
+        left, right = self.where(**first), self.where(**second)
+        for side in (left, right):
+            side._check_sample(metric, "A comparison")
+            side._check_one_per_trial(metric)
+        if {id(row) for row in left.rows} & {id(row) for row in right.rows}:
+            raise LabError(f"{left} and {right} share trials, so they cannot be compared. Select two groups.")
+        varying = {*left._varying(), *right._varying()} - {*first, *second}
+        mine, theirs = (side._by_key(metric, sorted(varying)) for side in (left, right))
+        if mine and mine.keys() == theirs.keys():
+            result = statistics.paired_test(list(mine.values()), [theirs[key] for key in mine], self.student)
+        else:
+            result = statistics.welch_test(left.numbers(metric), right.numbers(metric), self.student)
+        return left._in_units(result, metric)
 
     def value(self, metric: str, /, **params: Any) -> Any:
         """The one value on which the selected rows agree. It need not be a number."""
         selected = self.where(**params)
-        values = list({_frozen(value): value for value in selected.column(metric)}.values())
+        values = distinct(selected._values(metric))
         if len(values) > 1:
             raise LabError(
-                f"The rows of {selected} do not agree on {metric!r}: {_some(values)}. "
+                f"The rows of {selected} do not agree on {metric!r}: {some(values)}. "
                 "Select fewer rows, or take their mean."
             )
         return values[0]
 
-    def column(self, name: str) -> list[Any]:
-        """The values of a metric or parameter, from the rows that have it."""
-        if values := [row[name] for row in self.rows if name in row]:
-            return values
-        raise LabError(f"{self} has no metric {name!r}.{suggest(str(name), self.metrics or self.parameters)}")
-
     def numbers(self, name: str) -> list[float]:
-        """A column of numbers, in which None is NaN."""
-        if name not in self._columns:
-            values = [math.nan if value is None else value for value in self.column(name)]
-            for value in values:
-                if not isinstance(value, int | float):
-                    raise LabError(f"{name!r} of {self} is not a number: {_some([value])}. Use .value().")
-            self._columns[name] = values
-        return self._columns[name]
+        """A column of numbers, in which None is NaN and a duration is its seconds."""
+        values = self._values(name)
+        numbers = statistics.as_numbers(values)
+        if numbers is None:
+            odd = next((value for value in values if statistics.as_numbers([value]) is None), values[0])
+            raise LabError(f"{name!r} of {self} is not a number: {some([odd])}. Use .value().")
+        return numbers
 
-    def __len__(self) -> int:
-        return len(self.rows)
+    def _values(self, name: str) -> list[Any]:
+        return Selection.column(self, name)  # a subclass may dress up those of `column`
 
-    def __iter__(self) -> Iterator[Row]:
-        return iter(self.rows)
+    def _statistic(self, function: Callable[[list[float]], float], metric: str) -> Any:
+        return statistics.like(self._values(metric), function(self.numbers(metric)))
 
-    def __str__(self) -> str:
-        return f"{self.experiment} ({describe(self.selection)})" if self.selection else self.experiment
+    def _in_units(self, estimate: E, metric: str) -> E:
+        values = self._values(metric)
+        ends = {name: statistics.like(values, getattr(estimate, name)) for name in ("mean", "low", "high")}
+        return replace(estimate, **ends)
 
-    def __repr__(self) -> str:
-        return f"<Results of {self}: {len(self):,} rows>"
+    def _extreme(self, choose: Callable[..., Any], metric: str) -> Any:
+        values = self._values(metric)
+        if not all(isinstance(value, datetime.date | datetime.time | Period | None) for value in values):
+            return self._statistic(lambda numbers: extreme(choose, numbers), metric)
+        return math.nan if None in values else choose(values, key=order)
 
-    def _select(self, params: dict[str, Any]) -> Self:
-        first, *others = sorted((self._positions(name, value) for name, value in params.items()), key=len)
-        positions = sorted(first.intersection(*others))
-        if not positions:
-            raise LabError(f"No row of {self} has {describe(tuple(params.items()))}.")
-        selected = type(self)(self.experiment, self.title, self.parameters, [self.rows[i] for i in positions])
-        selected.selection, selected._whole = (*self.selection, *params.items()), self._whole
-        return selected
+    def _check_sample(self, metric: str, what: str) -> None:
+        if len(self._values(metric)) < 2:
+            raise LabError(
+                f"{what} needs at least 2 values of {metric!r}, and {self} has 1. "
+                "Add seeds to the grid, or select more rows."
+            )
 
-    def _positions(self, name: str, wanted: Any) -> set[int]:
-        index, known = self._index(name), self._whole._index(name)
-        if not known:
-            names = self.parameters + self._whole.metrics
-            raise LabError(f"{self.experiment} has no parameter {name!r}.{suggest(name, names)}")
-        several = isinstance(wanted, list | tuple | set | range) and _frozen(wanted) not in known
-        values = [_frozen(value) for value in (wanted if several else [wanted])]
-        for value in values:
-            if value not in known:  # in a list too, where a typo would quietly narrow the selection
-                raise LabError(
-                    f"No row of {self.experiment} has {name}={value!r}. It has {_some(list(known))}."
-                )
-        found = [index[value] for value in values if value in index]
-        return found[0] if len(found) == 1 else set().union(*found)
+    def _check_one_per_trial(self, metric: str) -> None:
+        trials = grouped((row for row in self.rows if metric in row), self.parameters)
+        if any(len(rows) > 1 for rows in trials.values()):
+            raise LabError(
+                f"A trial of {self} has several values of {metric!r}, which are not independent. "
+                'Take one row of each trial first, with .last("epoch") or .where(epoch=10).'
+            )
 
-    def _index(self, name: str) -> dict[Hashable, set[int]]:
-        if name not in self._indexes:
-            index: dict[Hashable, set[int]] = {}
-            for position, row in enumerate(self.rows):
-                if name in row:
-                    index.setdefault(_frozen(row[name]), set()).add(position)
-            self._indexes[name] = index
-        return self._indexes[name]
+    def _varying(self) -> list[str]:
+        return [name for name in self.parameters if len(grouped(self.rows, [name])) > 1]
 
-
-def average(numbers: Sequence[float]) -> float:
-    """The same in any order of the numbers, and exact when they are all equal."""
-    try:
-        return numbers[0] if numbers.count(numbers[0]) == len(numbers) else math.fsum(numbers) / len(numbers)
-    except (ValueError, OverflowError):  # fsum refuses infinities of both signs, and sums that reach one
-        return sum(numbers) / len(numbers)
-
-
-def deviation(numbers: Sequence[float]) -> float:
-    return math.dist(numbers, [average(numbers)] * len(numbers)) / math.sqrt(len(numbers))
-
-
-def describe(selection: Sequence[tuple[str, Any]]) -> str:
-    return ", ".join(f"{name}={value!r}" for name, value in selection)
-
-
-def _frozen(value: Any) -> Hashable:
-    if isinstance(value, str | int):
-        return value
-    if isinstance(value, list | tuple):
-        return tuple(map(_frozen, value))
-    if isinstance(value, dict):
-        return frozenset((key, _frozen(item)) for key, item in value.items())
-    if isinstance(value, set):
-        return frozenset(value)
-    return value if value == value else math.nan  # one NaN, which a dict finds by its identity
-
-
-def _some(values: list[Any]) -> str:
-    return ", ".join(repr(value)[:60] for value in values[:12]) + (", …" if len(values) > 12 else "")
+    def _by_key(self, metric: str, names: list[str]) -> dict[Hashable, float]:
+        """The metric by these parameters. Empty if they do not tell the rows apart."""
+        groups = grouped((row for row in self.rows if metric in row), names)
+        numbers = self.numbers(metric)
+        return dict(zip(groups, numbers, strict=True)) if len(groups) == len(numbers) else {}

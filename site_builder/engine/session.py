@@ -10,6 +10,7 @@ from site_builder.data import values
 from site_builder.data.experiments import Experiment
 from site_builder.data.progress import Pending, Progress
 from site_builder.data.provider import Bundle
+from site_builder.data.recording import Recording
 from site_builder.data.results import Results
 from site_builder.engine.bundle import bundle
 from site_builder.engine.once import before_waiting
@@ -57,6 +58,9 @@ class Session:
 
     def results(self, name: str) -> Results:
         return self._request(("results", name), name, lambda: self._scheduler.results(name))
+
+    def recording(self, name: str) -> Recording | None:
+        return None  # a session computes all that it gives
 
     def bundle(self, name: str) -> Bundle:
         return self._request(("bundle", name), name, lambda: bundle(self._scheduler, name))

@@ -65,7 +65,9 @@ class Edition:
     @property
     def errors(self) -> list[str]:
         shown = (entry for path, entry in self.entries.items() if not self._is_fragment(path))
-        return [str(error) for entry in shown for error in entry.rendered.errors]
+        errors = [error for entry in shown for error in entry.rendered.errors]
+        is_whole = not any(entry.rendered.pending for entry in self.entries.values())
+        return [str(error) for error in errors + (self.references.errors if is_whole else [])]
 
     def page(self, path: str) -> RenderedPage | None:
         """None for a notebook, and for a page that is not ours."""

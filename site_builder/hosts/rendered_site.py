@@ -8,6 +8,7 @@ from collections.abc import Callable, Mapping
 from site_builder.engine.session import Session
 from site_builder.hosts.console import Console
 from site_builder.hosts.edition import Edition, Entry, Source
+from site_builder.templating.option_keys import unused_keys
 from site_builder.templating.page import Site
 
 IDLE_SHARE = 4  # while trials run, rendering rests this many times as long as it works
@@ -35,6 +36,15 @@ class RenderedSite:
     def errors(self) -> list[str]:
         """A fault that several pages or languages share is reported once."""
         return list(dict.fromkeys(error for edition in self.editions.values() for error in edition.errors))
+
+    @property
+    def warnings(self) -> list[str]:
+        """Slips that leave the pages true. They can be told only once every page is whole."""
+        if self.errors or self.pending:
+            return []
+        colors = {name for edition in self.editions.values() for name in edition.site.colors}
+        pages = [entry.rendered.page.keys for entry in self.entries]
+        return [str(fault) for fault in unused_keys(pages, sorted(colors))]
 
     @property
     def notices(self) -> list[str]:

@@ -42,6 +42,7 @@ class Pipeline:
         }
         body = self._run(evaluation, names, document.body, document.first_line, "")
         title = self._run(evaluation, names, str(document.meta.get("title")), document.title_line, ":title")
+        printer.resolve_own_references()
         title = title and placement.title(title, printer)
         markdown = document.body if body is None else placement.place(body, printer)
         if self.site.maths:

@@ -5,15 +5,16 @@ import re
 from typing import Literal
 from urllib.parse import quote
 
+from site_builder.content.captions import CrossReference
 from site_builder.content.digits import DASH
-from site_builder.content.inline import Code, Number
-from site_builder.content.numbers import not_a_number, provenance
+from site_builder.content.inline import Code
+from site_builder.content.numbers import not_a_number
 from site_builder.errors import LabError
 from site_builder.renderers.html.markup import markup
 from site_builder.templating.language.blocks import split_margin
 from site_builder.templating.language.contexts import Context, contexts
 from site_builder.templating.page import Html
-from site_builder.templating.printer import Printer
+from site_builder.templating.printer import Printer, number_content
 from site_builder.templating.tokens import DOLLAR, HANG, TOKEN, UNHANG, Value
 
 _LONG = 500  # characters; Markdown is slow over a text with thousands of entities
@@ -78,6 +79,9 @@ class _Writer:
         piece = self.tokens[token]
         if isinstance(piece, Value) and piece.is_nan:
             return DASH if context == "cell" else self._refuse(piece)
+        reference = piece.content if isinstance(piece, Html) else None
+        if isinstance(reference, CrossReference) and not piece.text and context not in ("sentence", "cell"):
+            return self._refuse_reference(reference)
         written: str | None = getattr(self, context)(piece)
         return token if written is None else written
 
@@ -95,8 +99,8 @@ class _Writer:
     def sentence(self, piece: Value | Html) -> str | None:
         if isinstance(piece, Html):
             return None
-        if isinstance(piece.value, int | float) and (tip := provenance(piece.value)):
-            return self.printer.embed(Number(piece.text, piece.value, tip))
+        if (number := number_content(piece.value, piece.text)).provenance:
+            return self.printer.embed(number)
         return escape(piece.text) if len(piece.text) < _LONG else self.html(piece)
 
     cell = sentence
@@ -132,10 +136,14 @@ class _Writer:
         self.printer.report(LabError(not_a_number(nan.value, nan.label), *nan.place))
         return self.printer.new_errors()
 
+    def _refuse_reference(self, reference: CrossReference) -> str:
+        message = f"{reference.id!r} is not on this page, so see() must stand in a sentence or a caption."
+        self.printer.report(LabError(message, *self.printer.page.ids.references[reference.id]))
+        return self.printer.new_errors()
+
     def _inline(self, html: str, text: str) -> str:
         return self.tokens.add(Html(html, block=False, text=text))
 
 
 def _ungrouped(piece: Value | Html) -> str:
-    number = isinstance(piece, Value) and isinstance(piece.value, int | float)
-    return piece.text.replace(",", "") if number else piece.text
+    return piece.for_programs if isinstance(piece, Value) and piece.for_programs else piece.text

@@ -8,11 +8,16 @@ from typing import Any
 
 from markupsafe import Markup
 
+from site_builder.content.basis import is_outdated, lacks_trials
+from site_builder.content.captions import CrossReference
 from site_builder.content.claims import Claim
-from site_builder.content.digits import missing, show
+from site_builder.content.digits import show, year_format
 from site_builder.content.inline import Code, Number
-from site_builder.content.numbers import Formatted, Measure, origins_of
+from site_builder.content.numbers import Formatted, not_a_number, provenance, trail_of
+from site_builder.data.kinds import is_number, missing
+from site_builder.data.pictures import Picture
 from site_builder.data.results import Results
+from site_builder.data.statistics import Estimate
 from site_builder.data.values import Figure
 from site_builder.errors import LabError, TaskFailed
 from site_builder.renderers.html.dispatch import to_html
@@ -33,6 +38,7 @@ class Printer:
         self._reported: set[object] = set()
         self._unknowns: dict[str, Unknown] = {}  # by the token that stands in for each
         self._labels: Counter[str] = Counter()
+        self._references: dict[str, CrossReference] = {}  # by token
         self._muted = False
 
     def put(self, value: Any, label: str, place: Place) -> str:
@@ -42,24 +48,47 @@ class Printer:
         if isinstance(value, Markup):
             return HANG + str(value) + UNHANG
         if isinstance(value, Formatted):
-            return self._number(value.number, str(value), label, place)
-        if isinstance(value, int | float) and not isinstance(value, bool):
-            return self._number(value, show(value, getattr(value, "spec", None)), label, place)
-        if isinstance(value, Results | Figure):
-            raise LabError(
-                f"{label} is not text. Show it with table() or figure(), or take a number from it."
+            return self._number(value.value, value.spec, label, place)
+        if is_number(value):
+            return self._number(
+                value, getattr(value, "spec", None) or year_format(label, value), label, place
             )
-        text = str(value)
-        if (callable(value) and text) or isinstance(value, Iterator):
-            raise LabError(f"{label} is not text. Call it if it is a function, or join its items.")
-        return "".join(self._text(part) for part in _AROUND_TOKENS.split(text))
+        return "".join(self._text(part) for part in _AROUND_TOKENS.split(self._as_text(value, label)))
 
-    def embed(self, content: object) -> str:
+    def inline_value(self, value: Any) -> Number:
+        """A number or a text as it would print in a sentence."""
+        value = self.value_of(value)
+        if missing(value):
+            raise LabError(not_a_number(value))
+        if isinstance(value, Formatted):
+            return number_content(value.value, str(value))
+        if is_number(value):
+            return number_content(value, show(value, getattr(value, "spec", None), self.page.site.language))
+        text = self._as_text(value, "This")
+        if any(self._is_block(token) for token in TOKEN.findall(text)):
+            raise LabError('The filter id is for numbers. Give a table or figure the option id="…".')
+        return Number(self.tokens.plain(text), value)
+
+    def embed(self, content: object, outdated: bool = False) -> str:
         """Renders a piece of content, and gives the token that stands for its HTML."""
         html = to_html(content, self.page.output)
+        if outdated:
+            html = markup("outdated-block.html", html=html)
         is_block = not isinstance(content, Claim | Code | Number)
         text = content.text if isinstance(content, Code | Number) else ""
         return self.tokens.add(Html(html, is_block, text, content))
+
+    def refer(self, reference: CrossReference, place: Place) -> str:
+        """The token of a link that is made once all pages are rendered."""
+        self.page.ids.references.setdefault(reference.id, place)
+        token = self.tokens.add(self._reference_piece(reference))
+        self._references[token] = reference
+        return token
+
+    def resolve_own_references(self) -> None:
+        """Gives its words to each reference to something further down the page."""
+        for token, reference in self._references.items():
+            self.tokens[token] = self._reference_piece(reference)
 
     def value_of(self, printed: object) -> object:
         """The number behind a macro's output, if that is all it holds."""
@@ -110,16 +139,45 @@ class Printer:
             return text
         return self.tokens.add(Value(text, text))
 
-    def _number(self, number: float, text: str, label: str, place: Place) -> str:
+    def _reference_piece(self, reference: CrossReference) -> Html:
+        number = self.page.ids.number(reference.id)
+        return Html("", block=False, text=number.text if number else "", content=reference)
+
+    def _is_block(self, token: str) -> bool:
+        piece = self.tokens[token]
+        return isinstance(piece, Html) and piece.block
+
+    def _as_text(self, value: Any, label: str) -> str:
+        if isinstance(value, Results | Figure | Picture):
+            raise LabError(
+                f"{label} is not text. Show it with table() or figure(), or take a number from it."
+            )
+        if isinstance(value, Estimate):
+            raise LabError(f"{label} holds several numbers. Take one, such as .mean, .low or .high.")
+        text = "None" if value is None else show(value, None, self.page.site.language)
+        if (callable(value) and text) or isinstance(value, Iterator):
+            raise LabError(f"{label} is not text. Call it if it is a function, or join its items.")
+        return text
+
+    def _number(self, number: Any, spec: str | None, label: str, place: Place) -> str:
+        text = show(number, spec, self.page.site.language)
         if not missing(number) and not label.startswith("loop."):
             self._record(number, text, label)
-        return self.tokens.add(Value(text, number, label, place))
+        for_programs = show(number, spec).replace(",", "") if is_number(number) else None
+        return self.tokens.add(Value(text, number, label, place, for_programs))
 
-    def _record(self, number: float, text: str, expression: str) -> None:
-        origins = "; ".join(origin.label for origin in origins_of(number))
-        if isinstance(number, Measure) and not number.calculated:
+    def _record(self, number: Any, text: str, expression: str) -> None:
+        trail = trail_of(number)
+        origins = "; ".join(origin.label for origin in trail.origins)
+        if not trail.calculated:
             self.page.numbers.setdefault(origins, text)
             return
         label = f"{expression}, from {origins}" if origins else expression
         self._labels[label] += 1
         self.page.numbers[label if self._labels[label] == 1 else f"{label} ({self._labels[label]})"] = text
+
+
+def number_content(value: object, text: str) -> Number:
+    """A value that prints as `text`, with all that is known of where it came from."""
+    basis = trail_of(value).basis
+    return Number(text, value, provenance(value), is_outdated(basis), lacks_trials(basis))

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from html import escape
 from pathlib import Path
 
+from site_builder.content.captions import CrossReference
 from site_builder.content.inline import Code
 from site_builder.errors import LabError
 from site_builder.renderers.html.markup import markup
@@ -32,23 +33,56 @@ class RenderedPage:
         """Swaps the tokens for their HTML, after Markdown has run."""
         if not self.changed:
             return html
-
-        def swap(found: re.Match[str]) -> str:
-            if found[0].startswith("<"):
-                return TOKEN.sub(lambda token: escape(self.plain(token[0])), found[0])  # an image's alt
-            piece = self.tokens[found[0]]
-            if not isinstance(piece, Html):
-                return escape(piece.text)
-            target = piece.content.target if isinstance(piece.content, Code) else None
-            if target and (url := references.url(self.page, target)):
-                return markup("reference.html", url=url, name=target.dotted, code=piece.html)
-            return piece.html
-
-        return _TAG_OR_TOKEN.sub(swap, _PARAGRAPH.sub(self._lift_blocks, html))
+        html = self._swap_tokens(_PARAGRAPH.sub(self._lift_blocks, html), references)
+        return self._with_outdated_notice(html)
 
     def plain(self, text: str) -> str:
         """Swaps the tokens in a title for their text, which is not escaped."""
         return self.tokens.plain(text)
+
+    def resolved(self, text: str, references: References) -> str:
+        """As `plain`, with the words of references to other pages too."""
+
+        def words(token: re.Match[str]) -> str:
+            piece = self.tokens[token[0]]
+            if isinstance(piece, Html) and isinstance(piece.content, CrossReference):
+                return references.text(piece.content.id)
+            return piece.text
+
+        return TOKEN.sub(words, text)
+
+    def _swap_tokens(self, html: str, references: References) -> str:
+        def swap(found: re.Match[str]) -> str:
+            if found[0].startswith("<"):  # such as in an image's alt
+                return TOKEN.sub(lambda token: escape(self.resolved(token[0], references)), found[0])
+            piece = self.tokens[found[0]]
+            return self._html(piece, references) if isinstance(piece, Html) else escape(piece.text)
+
+        return _TAG_OR_TOKEN.sub(swap, html)
+
+    def _html(self, piece: Html, references: References) -> str:
+        content = piece.content
+        if isinstance(content, CrossReference):
+            return self._cross_reference_html(content.id, references)
+        target = content.target if isinstance(content, Code) else None
+        if target and (url := references.url(self.page, target)):
+            return markup("reference.html", url=url, name=target.dotted, code=piece.html)
+        has_references = piece.block and self.page.ids.references and TOKEN.search(piece.html)  # in a caption
+        return self._swap_tokens(piece.html, references) if has_references else piece.html
+
+    def _cross_reference_html(self, id: str, references: References) -> str:
+        if error := references.fault(self.page, id):
+            return markup("error.html", error=error)
+        url, elsewhere = references.link(self.page, id)
+        return markup("cross-reference.html", url=url, text=references.text(id), title=elsewhere)
+
+    def _with_outdated_notice(self, html: str) -> str:
+        """It follows the page's first heading."""
+        if not self.page.reads.outdated:
+            return html
+        notice = markup("outdated-page.html", recordings=self.page.reads.outdated)
+        heading, end, rest = html.partition("</h1>")
+        return f"{heading}{end}\n{notice}{rest}" if end else notice + html
 
     def _lift_blocks(self, paragraph: re.Match[str]) -> str:
         """As a word, each block stayed in its list or box. Now it leaves the paragraph around it."""

@@ -8,13 +8,12 @@ import math
 import re
 from dataclasses import dataclass
 
+from site_builder.templating.ids import Place as Place
 from site_builder.templating.page import Html
 
 HANG, UNHANG = "\ufde0", "\ufde1"  # around lines that are to be indented like the line where they start
 DOLLAR = "\ufde2"  # a dollar sign just before a value
 TOKEN = re.compile("\ufdda[\ufdd0-\ufdd9]+\ufddb")
-
-Place = tuple[str, int]  # of a tag: the file, named from the docs folder, and the line
 
 _DIGITS = "".join(map(chr, range(0xFDD0, 0xFDDA)))
 _ENCODE, _DECODE = str.maketrans("0123456789", _DIGITS), str.maketrans(_DIGITS, "0123456789", "\ufdda\ufddb")
@@ -29,6 +28,7 @@ class Value:
     value: object = None
     label: str = ""
     place: Place = ("", 0)
+    for_programs: str | None = None  # a number with a point and no separators, whatever the language
 
     @property
     def is_nan(self) -> bool:
@@ -43,9 +43,16 @@ class Tokens:
         self._pieces.append(piece)
         return f"\ufdda{str(len(self._pieces) - 1).translate(_ENCODE)}\ufddb"
 
+    def __setitem__(self, token: str, piece: Value | Html) -> None:
+        self._pieces[int(token.translate(_DECODE))] = piece
+
     def __getitem__(self, token: str) -> Value | Html:
         index = int(token.translate(_DECODE))
         return self._pieces[index] if index < len(self._pieces) else Value("")
 
     def plain(self, text: str) -> str:
-        return TOKEN.sub(lambda token: self[token[0]].text, text).translate(_MARKS)
+        return without_marks(TOKEN.sub(lambda token: self[token[0]].text, text))
+
+
+def without_marks(text: str) -> str:
+    return text.translate(_MARKS)

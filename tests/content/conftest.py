@@ -4,7 +4,8 @@ from types import SimpleNamespace
 import pytest
 
 from site_builder.data.results import Results
-from site_builder.templating.page import Page
+from site_builder.sources.memo import Memo
+from site_builder.templating.page import Page, Site
 
 GRID = [
     {"width": width, "head": head, "seed": seed}
@@ -26,7 +27,9 @@ def sweep():
 
 
 @pytest.fixture
-def page():
-    lab = SimpleNamespace(experiment=lambda name: SimpleNamespace(points=GRID))
-    site = SimpleNamespace(colors={"pinned": "red"})
+def page(tmp_path):
+    lab = SimpleNamespace(
+        experiment=lambda name: SimpleNamespace(points=GRID), memo=Memo(tmp_path, lambda: None)
+    )
+    site = Site(tmp_path, tmp_path, lambda _, to: f"/{to}", colors={"pinned": "red"})
     return Page("index.md", lab, site)

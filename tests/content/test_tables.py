@@ -8,12 +8,15 @@ import pytest
 from bs4 import BeautifulSoup
 
 from site_builder.errors import LabError
+from site_builder.renderers.html.dispatch import to_html
 from site_builder.templating.functions.table import table
 
 
 @pytest.fixture
 def soup(page):
-    return lambda *args, **options: BeautifulSoup(table(page, *args, **options).html, "html.parser")
+    return lambda *args, **options: BeautifulSoup(
+        to_html(table(page, *args, **options), page.output), "html.parser"
+    )
 
 
 def cells(soup):

@@ -12,6 +12,7 @@ def test_a_true_claim_shows_its_check_and_values_outside_the_text(bench):
         "2.5 > 2",
         "a = mean score in demo (width=2) = 2.5",
         "b = mean score in demo (width=1) = 1.5",
+        "Rests on all 4 rows of demo",
     ]
 
 

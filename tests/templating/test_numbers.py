@@ -45,12 +45,20 @@ def test_provenance_is_in_reach_of_the_keyboard_and_not_in_the_text(bench):
     shown = bench.show(R + 'It is {{ r.where(width=2).mean("score") | fmt(".2f") }} here.')
     number = shown.html.select_one(".ll-number[tabindex]")
     assert shown.text == "It is 2.50 here."
-    assert number["data-tip"] == "mean score in demo (width=2)\n2 values from 2 to 3, standard deviation 0.5"
+    assert (
+        number["data-tip"]
+        == "mean score in demo (width=2)\n2 values from 2 to 3, standard deviation 0.5, over 2 seeds"
+    )
 
 
 def test_a_calculated_number_names_its_parts(bench):
     tip = bench.show(R + '{{ r.max("score") - r.min("score") }}').html.select_one(".ll-number")["data-tip"]
-    assert tip == "Calculated from\nhighest score in demo: 3\nlowest score in demo: 1"
+    assert tip.splitlines() == [
+        "Calculated from",
+        "highest score in demo: 3",
+        "lowest score in demo: 1",
+        "Rests on all 4 rows of demo",
+    ]
 
 
 def test_a_rounded_number_shows_the_digits_asked_for(bench):

@@ -1,13 +1,22 @@
 // <live-table>: each heading becomes a button that sorts upwards, downwards, then as written.
 (() => {
   const FIRST_ROWS = 500; // tables.css hides the rest until they are asked for
-  const collator = new Intl.Collator(undefined, { numeric: true });
+  const collator = new Intl.Collator(language(), { numeric: true });
 
-  /** A number, a text, or null where the value is missing. */
+  /** The page's language, if the browser can read its code. */
+  function language() {
+    try {
+      return Intl.getCanonicalLocales(document.documentElement.lang.replaceAll("_", "-"))[0];
+    } catch {
+      return undefined;
+    }
+  }
+
+  /** The cell's rank, which the build decided; or its text; or null where the value is missing. */
   function valueOf(cell) {
     const { order } = cell.dataset;
-    if (order !== undefined) return order === "" ? null : Number(order);
-    return cell.classList.contains("ll-words") ? cell.textContent : parseFloat(cell.textContent);
+    if (order === undefined) return cell.textContent;
+    return order === "" ? null : Number(order);
   }
 
   function compare(a, b, sign) {
@@ -34,7 +43,7 @@
 
     #offerAllRows() {
       this.querySelector(".ll-more")?.remove();
-      const textContent = `Show all ${this.querySelector("tbody").rows.length.toLocaleString("en")} rows`;
+      const textContent = `Show all ${this.querySelector("tbody").rows.length.toLocaleString(language())} rows`;
       const button = Object.assign(document.createElement("button"), { type: "button", className: "ll-action ll-more", textContent });
       button.onclick = () => {
         this.classList.add("ll-all");

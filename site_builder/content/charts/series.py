@@ -10,6 +10,7 @@ from site_builder.content.rows import Rows, grouped, identity, within
 from site_builder.content.tables.sheets import Cell, Column, Sheet, summary
 from site_builder.content.wording import is_short
 from site_builder.data.results import Row
+from site_builder.data.statistics import Uncertainty
 from site_builder.errors import LabError
 
 MOST_POINTS = 100_000
@@ -61,7 +62,11 @@ def plot(records: Rows, x: str, ys: list[str], color: str | None, mean: bool, ov
     ]
     within(sum(map(len, groups)) * len(ys), MOST_POINTS, "points in a figure")
     series = [
-        Series(parts[0][0].get(color) if color else None, y, _points(parts, x, y, in_order=mean and numeric))
+        Series(
+            parts[0][0].get(color) if color else None,
+            y,
+            _points(records, parts, x, y, in_order=mean and numeric),
+        )
         for parts in groups
         for y in ys
     ]
@@ -70,12 +75,12 @@ def plot(records: Rows, x: str, ys: list[str], color: str | None, mean: bool, ov
     return Plot(x, color, deciding or [], not numeric, series)
 
 
-def _points(groups: list[list[Row]], x: str, y: str, in_order: bool) -> list[Point]:
+def _points(records: Rows, groups: list[list[Row]], x: str, y: str, in_order: bool) -> list[Point]:
     points = []
     for rows in groups:
-        mean, spread, _ = summary(rows, y)
+        mean, spread, *_ = summary(records, rows, y, Uncertainty())
         finite = mean is not None and math.isfinite(mean)
-        place = summary(rows, x).value if in_order else rows[0][x]
+        place = summary(records, rows, x, Uncertainty()).value if in_order else rows[0][x]
         points.append(Point(place, mean + 0 if finite else None, spread, rows))
     return sorted(points, key=lambda point: point.x) if in_order else points
 

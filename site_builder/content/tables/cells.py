@@ -1,77 +1,116 @@
-"""A sheet as text: for the page, for download, and for `live-lab diff`."""
+"""A sheet as text. Whatever shows one of its values, in a table or a figure, takes its digits from here."""
 
+import datetime
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count, groupby
-from typing import Any, NamedTuple
-from urllib.parse import quote
+from typing import NamedTuple
 
-from site_builder.content.digits import missing, show
-from site_builder.content.rows import is_number
-from site_builder.content.tables.sheets import Cell, Column, Sheet
+from site_builder.content.tables.ranking import is_empty, ranks
+from site_builder.content.tables.sheets import Cell, Column, Sheet, decimals_of
 from site_builder.content.wording import Wording, shared_format
-from site_builder.renderers.export import csv_lines
+from site_builder.data.kinds import Failure, is_number
+from site_builder.data.pictures import Picture, as_picture
 
 
 class Text(NamedTuple):
-    shown: str
+    shown: str  # for a picture, what it shows in words
     spread: str = ""
-    order: str | None = None  # the number to sort by, where it is not the one shown; "" if missing
+    remark: str = ""  # on a mean that lacks trials, such as "2 of 3, MemoryError"
     best: bool = False
+    failure: Failure | None = None
+    picture: Picture | None = None
+    rank: int | None = None  # its place when the column is sorted; None for an empty cell
 
     def __str__(self) -> str:
-        return f"{self.shown} ± {self.spread}" if self.spread else self.shown
+        spread = f" ± {self.spread}" if self.spread else ""
+        return f"{self.shown}{spread} ({self.remark})" if self.remark else self.shown + spread
 
 
 class Heading(NamedTuple):
     text: str
     is_key: bool
     is_numeric: bool
+    is_text: bool  # the column holds plain texts, which sort by the alphabet of their language
 
 
 @dataclass(frozen=True)
 class Printed:
-    """What the template sheet.html shows."""
-
     spans: list[tuple[str, int]]  # the headings above the headings, and how many columns each covers
     headings: list[Heading]
     rows: list[tuple[Text, ...]]
 
 
 def printed(sheet: Sheet, words: Wording) -> Printed:
-    cells = [[row[i] for row in sheet.rows] for i in range(len(sheet.columns))]
-    by_name: dict[str, list[Cell]] = {}
-    for column, own in zip(sheet.columns, cells, strict=True):
-        by_name.setdefault(column.name, []).extend(own)
-    spreads = {name: [cell.spread for cell in own if cell.spread] for name, own in by_name.items()}
-    specs = {
-        name: words.formats.get(name) or shared_format((cell.value for cell in own), spreads[name])
-        for name, own in by_name.items()
-    }
+    specs = formats_of(sheet, words)
+    varying = {column.name for place, column in enumerate(sheet.columns) if _varies(sheet.cells(place))}
     headings, texts = [], []
-    for column, own in zip(sheet.columns, cells, strict=True):
-        numeric = all(is_number(cell.value) or cell.value is None for cell in own)
-        text = words.key(*column.across) if column.across else words.name(column.name)
-        headings.append(Heading(text, column.is_key, numeric))
-        spec, varies = specs[column.name], bool(spreads[column.name])
-        texts.append([_text(cell, column, words, spec, varies) for cell in own])
+    for place, column in enumerate(sheet.columns):
+        cells = sheet.cells(place)
+        headings.append(_heading(column, cells, words))
+        if column.name not in varying:  # a count that is the same for every seed needs no "± 0"
+            cells = [cell if cell.spread is None else cell._replace(spread=None) for cell in cells]
+        own = (_text(cell, column, specs[column.name], words) for cell in cells)
+        texts.append([text._replace(rank=rank) for text, rank in zip(own, ranks(cells), strict=True)])
     return Printed(_spans(sheet.columns, words), headings, list(zip(*texts, strict=True)))
 
 
-def _text(cell: Cell, column: Column, words: Wording, spec: str | None, varies: bool) -> Text:
-    value = cell.value
-    if column.is_key or isinstance(value, str):
-        shown = words.key(column.name, value)
-    else:
-        shown = show(value, spec if is_number(value) else None)
-    if missing(value):
-        return Text(shown, order="")
-    order = str(value).replace("inf", "Infinity") if is_number(value) else None
+def formats_of(sheet: Sheet, words: Wording) -> dict[str, str | None]:
+    """The format of each name. The columns of a metric share one."""
+    by_name: dict[str, list[Cell]] = {}
+    for place, column in enumerate(sheet.columns):
+        by_name.setdefault(column.name, []).extend(sheet.cells(place))
+    return {name: _format(name, cells, words) for name, cells in by_name.items()}
+
+
+def cell_text(cell: Cell, spec: str | None, words: Wording) -> Text:
+    """A metric's cell in the format of its column."""
+    if cell.failure and not cell.trials:
+        return Text(cell.failure.name, failure=cell.failure)
+    if isinstance(cell.value, Failure):
+        return Text(cell.value.name, failure=cell.value)
+    shown = words.show(cell.value, None if isinstance(cell.value, bool) else spec)
     spread = ""
-    if varies and cell.spread is not None:
-        spread = show(round(cell.spread) if spec and spec.endswith("d") else cell.spread, spec)
-    return Text(shown, spread, None if order == shown else order, cell.best)
+    if cell.spread is not None:
+        is_whole = spec is not None and spec.endswith("d") and is_number(cell.spread)
+        spread = words.show(round(cell.spread) if is_whole else cell.spread, spec and spec.replace("+", ""))
+    remark = f"{cell.trials} of {cell.trials + cell.lacking}" if cell.trials and cell.lacking else ""
+    if remark and cell.failure:
+        remark += f", {cell.failure.name}"
+    return Text(shown, spread, remark, cell.best, cell.failure)
+
+
+def _varies(cells: list[Cell]) -> bool:
+    return any(cell.spread for cell in cells)
+
+
+def _format(name: str, cells: list[Cell], words: Wording) -> str | None:
+    if name in words.formats or (words.spec(name) and not _varies(cells)):
+        return words.spec(name)
+    values = [cell.value for cell in cells]
+    spreads = [cell.spread for cell in cells if cell.spread and is_number(cell.spread)]
+    decimals = max([decimals_of(values), *(cell.decimals for cell in cells)])
+    return shared_format(values, spreads, decimals)
+
+
+def _heading(column: Column, cells: list[Cell], words: Wording) -> Heading:
+    values = [cell.value for cell in cells if not is_empty(cell)]
+    return Heading(
+        text=words.key(*column.across) if column.across else words.name(column.name),
+        is_key=column.is_key,
+        is_numeric=all(is_number(value) or isinstance(value, datetime.timedelta) for value in values),
+        is_text=all(type(value) is str for value in values),
+    )
+
+
+def _text(cell: Cell, column: Column, spec: str | None, words: Wording) -> Text:
+    if isinstance(cell.value, str | Picture) and (picture := as_picture(cell.value, repr(column.name))):
+        return Text(picture.description or words.name(column.name), picture=picture)
+    if column.is_key:
+        return Text(words.key(column.name, cell.value))
+    text = cell_text(cell, spec, words)
+    return text._replace(shown=words.key(column.name, cell.value)) if isinstance(cell.value, str) else text
 
 
 def _spans(columns: list[Column], words: Wording) -> list[tuple[str, int]]:
@@ -82,20 +121,8 @@ def _spans(columns: list[Column], words: Wording) -> list[tuple[str, int]]:
     return [(top, len(list(run))) for top, run in groupby(tops)] if any(tops) else []
 
 
-def download(sheet: Sheet) -> str:
-    """The unrounded values as a CSV file in a URL, which needs no server and no script."""
-    spread = [any(row[i].spread for row in sheet.rows) for i in range(len(sheet.columns))]
-
-    def line(pairs: Any) -> list[Any]:
-        return [field for pair, both in zip(pairs, spread, strict=True) for field in pair[: 1 + both]]
-
-    names = line((str(column), f"{column} std") for column in sheet.columns)
-    text = csv_lines([names, *map(line, sheet.rows)])
-    return "data:text/csv;charset=utf-8," + quote(text.encode("utf-8-sig"), safe=",=")  # Excel needs the BOM
-
-
 def record(numbers: dict[str, str], subject: str, sheet: Sheet, shown: Printed) -> None:
-    """Adds each number under a label such as "sweep table: ap [head=binary] at width=8"."""
+    """Adds each number for `live-lab diff`, under a label such as "sweep table: ap [head=a] at width=8"."""
     own = dict(_labelled(sheet, shown))
     prefixes = (f"{subject} {n}: " if n > 1 else f"{subject}: " for n in count(1))
     prefix = next(prefix for prefix in prefixes if not any(prefix + label in numbers for label in own))
@@ -103,14 +130,14 @@ def record(numbers: dict[str, str], subject: str, sheet: Sheet, shown: Printed) 
 
 
 def _labelled(sheet: Sheet, shown: Printed) -> Iterator[tuple[str, str]]:
-    keys = [(i, column.name) for i, column in enumerate(sheet.columns) if column.is_key]
-    metrics = [(i, str(column)) for i, column in enumerate(sheet.columns) if not column.is_key]
+    keys = [(place, column.name) for place, column in enumerate(sheet.columns) if column.is_key]
+    metrics = [(place, str(column)) for place, column in enumerate(sheet.columns) if not column.is_key]
     seen: Counter[str] = Counter()
     for row, texts in zip(sheet.rows, shown.rows, strict=True):
-        place = ", ".join(f"{name}={row[i].value}" for i, name in keys)
-        seen[place] += 1
-        if not place or seen[place] > 1:
-            place = f"{place}, row {seen[place]}".removeprefix(", ")
-        for i, metric in metrics:
-            if not isinstance(row[i].value, str):
-                yield f"{metric} at {place}", str(texts[i])
+        point = ", ".join(f"{name}={row[place].value}" for place, name in keys)
+        seen[point] += 1
+        if not point or seen[point] > 1:
+            point = f"{point}, row {seen[point]}".removeprefix(", ")
+        for place, metric in metrics:
+            if not isinstance(row[place].value, str | Picture):
+                yield f"{metric} at {point}", str(texts[place])

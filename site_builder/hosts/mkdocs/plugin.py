@@ -173,6 +173,8 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         if self._next_site:
             for notice in self._rendered_site.notices:
                 log.info(notice)
+            for warning in self._rendered_site.warnings:
+                log.warning(warning)
             self._close()
             config.site_dir = str(self._next_site.site_dir)
             self._next_site.commit()

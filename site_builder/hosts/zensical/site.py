@@ -98,7 +98,7 @@ class ZensicalSite:
         publish(site_dir, assets.files() | self._saved_by_trials(files_before), pages)
         if internals.is_serving() and (errors := [*self._notebook_errors, *rendered_site.errors]):
             self._console.report(report_of(errors))
-        for notice in rendered_site.notices:
+        for notice in rendered_site.notices + rendered_site.warnings:
             self._console.report(notice)
         return rendered_site
 

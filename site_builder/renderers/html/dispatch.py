@@ -7,7 +7,9 @@ from site_builder.content.claims import Claim
 from site_builder.content.inline import Code, Number
 from site_builder.content.listings import Listing
 from site_builder.content.panels.panel import Panel
+from site_builder.content.tables.table import Table
 from site_builder.renderers.html.panel.element import panel_html
+from site_builder.renderers.html.table import table_html
 from site_builder.renderers.html.text import claim_html, code_html, listing_html, number_html
 from site_builder.renderers.output import Output
 
@@ -16,6 +18,7 @@ RENDERERS: Mapping[type, Callable[[Any, Output], str]] = {
     Code: code_html,
     Listing: listing_html,
     Number: number_html,
+    Table: table_html,
     Panel: panel_html,
 }
 

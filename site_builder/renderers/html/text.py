@@ -10,11 +10,12 @@ from site_builder.renderers.output import Output
 
 
 def number_html(number: Number, output: Output) -> str:
-    return markup("number.html", text=number.text, tip=number.provenance)
+    return markup("number.html", number=number)
 
 
 def claim_html(claim: Claim, output: Output) -> str:
-    return markup("claim.html", tip="Checked: " + "\n".join(claim.evidence))
+    verdict = "Checked: " if claim.is_checked else "Not checked: "
+    return markup("claim.html", tip=verdict + "\n".join(claim.evidence), is_checked=claim.is_checked)
 
 
 def code_html(code: Code, output: Output) -> str:

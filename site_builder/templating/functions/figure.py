@@ -10,12 +10,13 @@ from site_builder.content.charts.chart import Chart
 from site_builder.content.charts.colors import Style, styles
 from site_builder.content.rows import Names, Rows, as_dict, is_number, listed, read, within
 from site_builder.content.tables import cells, sheets
-from site_builder.content.wording import Wording, wording
+from site_builder.content.wording import Wording
 from site_builder.data.values import Figure
 from site_builder.errors import LabError
 from site_builder.renderers.export import jsonable
 from site_builder.renderers.html import assets
 from site_builder.renderers.html.markup import markup
+from site_builder.renderers.html.table import download_url
 from site_builder.renderers.plotly import author_figure
 from site_builder.renderers.plotly.series_traces import Spec
 from site_builder.templating.page import Html, Page
@@ -67,7 +68,7 @@ def figure(
         mean=(results is not None or kind != "scatter") if mean is None else mean,
         over=["seed"] if over is None else records.pick(over, "over"),
     )
-    words = wording(labels, formats, listed(y))
+    words = page.wording(records, labels, formats, listed(y))
     levels = as_dict(lines, "lines", '{"teacher": 0.98}')
     chart = Chart(plot, words, kind, spread, levels, log_x, log_y, x_range, y_range)
     spec = chart.spec(_styles(page, records, plot, _pinned(page, colors)))
@@ -126,7 +127,7 @@ def _table(
     shown = cells.printed(top, words)
     if subject:
         cells.record(page.numbers, subject, top, shown)
-    download = cells.download(sheet) if is_whole else None
+    download = download_url(sheet) if is_whole else None
     return {"sheet": shown, "cut": len(sheet.rows) > ROWS_SHOWN, "download": download, "name": name}
 
 

@@ -11,7 +11,8 @@ import jinja2
 from jinja2 import Template
 from markupsafe import Markup
 
-from site_builder.content.claims import Evidence, mark
+from site_builder.content.claims import Evidence, checked
+from site_builder.content.measured import traced
 from site_builder.data.progress import Pending
 from site_builder.errors import LabError, TaskFailed, suggest
 from site_builder.templating.language.includes import Includes
@@ -59,13 +60,13 @@ class Evaluation:
 
     def guard(self, place: Place, compute: Lazy, shape: Shape = None) -> Any:
         outer, self.place = self.place, place
-        value = self.attempt(lambda: _unpacked(compute(), shape))
+        value = self.attempt(lambda: _unpacked(traced(compute, self.printer.page.reads), shape))
         self.place = outer
         return _unpacked(value if self._doubt is None else self._doubt, shape)
 
     def put(self, place: Place, label: str, compute: Lazy) -> Markup:
         def printed() -> Any:
-            value = compute()
+            value = traced(compute, self.printer.page.reads)
             return self.printer.put(value if self._doubt is None else self._doubt, label, place)
 
         text = self.guard(place, printed)
@@ -126,9 +127,10 @@ class Evaluation:
     def claim(self, place: Place, check: str, compute: Lazy, caller: Callable[[], str]) -> str:
         body = str(caller())
         sentence = body.rstrip()
-        self._evidence = evidence = Evidence()
+        self._evidence = evidence = Evidence(self.printer.page.site.language)
         words = self.printer.tokens.plain(sentence)
-        verdict = self.guard(place, lambda: self.printer.embed(mark(words, check, compute(), evidence)))
+        log = self.printer.page.reads
+        verdict = self.guard(place, lambda: self.printer.embed(checked(words, check, compute, evidence, log)))
         sign = self.printer.placeholder(verdict) if isinstance(verdict, Unknown) else verdict
         _, has_lines, last_line = sentence.rpartition("\n")
         if has_lines and (closer := _BLOCK_END.match(last_line)):

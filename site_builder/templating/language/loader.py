@@ -13,10 +13,11 @@ from jinja2.filters import make_attrgetter
 from jinja2.parser import Parser
 from jinja2.runtime import Context
 
-from site_builder.content.digits import missing
-from site_builder.content.numbers import fmt, rounding
+from site_builder.content.numbers import counting, rounding
+from site_builder.data.kinds import extreme
 from site_builder.errors import LabError
 from site_builder.sources.memo import Memo
+from site_builder.templating.functions.filters import fmt, give_id
 from site_builder.templating.language.guards import Generator, Guards
 from site_builder.templating.language.repair import repair
 from site_builder.templating.language.translate import Tag, source, split
@@ -120,27 +121,36 @@ def _environment() -> Environment:
     filters = environment.filters
     filters.update({name: _numeric(filters[name]) for name in ("int", "float", "format")})
     filters.update({name: _extreme(filters[name]) for name in ("min", "max")})
-    filters.update(fmt=_numeric(fmt), round=rounding(filters["round"]), e=str, escape=str)
+    filters.update(round=rounding(filters["round"]), e=str, escape=str)
+    filters.update({name: counting(filters[name]) for name in ("length", "count")})
+    filters.update(fmt=_numeric(fmt, takes_evaluation=True), id=_with_evaluation(give_id))
     for functions in (filters, environment.tests):
         functions.update({name: contagious(function) for name, function in functions.items()})  # type: ignore[arg-type]
     return environment
 
 
 def _extreme(function: Callable[..., Any]) -> Callable[..., Any]:
-    """The filter min or max, for which a NaN wins. Otherwise it would count only if it came first."""
+    """The filter min or max, for which a NaN wins."""
 
     @pass_environment
     def call(
         environment: Environment, values: Any, case_sensitive: bool = False, attribute: Any = None
     ) -> Any:
-        items, key = list(values), make_attrgetter(environment, attribute)
-        gaps = [item for item in items if missing(key(item))]
-        return gaps[0] if gaps else function(environment, items, case_sensitive, attribute)
+        key = make_attrgetter(environment, attribute)
+        return extreme(lambda items: function(environment, items, case_sensitive, attribute), values, key)
 
     return call
 
 
-def _numeric(function: Callable[..., Any]) -> Callable[..., Any]:
+def _with_evaluation(function: Callable[..., Any]) -> Callable[..., Any]:
+    @pass_context
+    def call(context: Context, *args: Any, **kwargs: Any) -> Any:
+        return function(context["_run"], *args, **kwargs)
+
+    return call
+
+
+def _numeric(function: Callable[..., Any], takes_evaluation: bool = False) -> Callable[..., Any]:
     """A filter that sees the number which a macro printed, and does not disguise a NaN as 0 or "nan"."""
 
     @pass_context
@@ -149,6 +159,7 @@ def _numeric(function: Callable[..., Any]) -> Callable[..., Any]:
         for each in (value, *args):
             if isinstance(each, Unknown) or (isinstance(each, float) and math.isnan(each)):
                 return each
-        return function(value, *args, **kwargs)
+        first = [context["_run"]] if takes_evaluation else []
+        return function(*first, value, *args, **kwargs)
 
     return call
