@@ -3,7 +3,8 @@
 import re
 
 from site_builder.errors import LabError
-from site_builder.renderers.html.maths import mathml, undelimited
+from site_builder.renderers.html.maths import undelimited
+from site_builder.renderers.html.maths.typesetter import Formula, typeset_together
 from site_builder.templating.language.scanner import scan
 from site_builder.templating.printer import Printer
 from site_builder.templating.tokens import Place
@@ -13,17 +14,21 @@ MAY_HOLD_MATHS = re.compile(r"\$|\\[(\[]|\\begin")
 
 def check(markdown: str, sources: dict[str, str], printer: Printer) -> str:
     """Swaps each faulty formula for its error. `sources` holds the page and its includes, as saved."""
+    spans = [span for span in scan(markdown) if span.kind == "maths"]
+    written = [markdown[span.start : span.end] for span in spans]
+    outcomes = typeset_together([_formula(text) for text in written])
     parts, position = [], 0
-    for span in scan(markdown):
-        if span.kind == "maths":
-            formula = markdown[span.start : span.end]
-            try:
-                mathml(undelimited(re.sub(r"\n[> ]*", "\n", formula)), formula[:2] in ("$$", r"\[", r"\b"))
-            except LabError as error:
-                printer.report(LabError(error.message, *_place(formula, sources)))
-                parts += [markdown[position : span.start], printer.new_errors()]
-                position = span.end
+    for span, text, outcome in zip(spans, written, outcomes, strict=True):
+        if isinstance(outcome, LabError):
+            printer.report(LabError(outcome.message, *_place(text, sources)))
+            parts += [markdown[position : span.start], printer.new_errors()]
+            position = span.end
     return "".join([*parts, markdown[position:]])
+
+
+def _formula(written: str) -> Formula:
+    unquoted = re.sub(r"\n[> ]*", "\n", written)
+    return Formula(undelimited(unquoted), is_block=written.startswith(("$$", r"\[", r"\begin")))
 
 
 def _place(formula: str, sources: dict[str, str]) -> Place:

@@ -6,7 +6,7 @@ from site_builder.renderers.html.maths import typeset
 
 def test_formulas_become_mathml(bench):
     shown = bench.show("If $a<b$ and \\(c\\):\n\n> $$\n> x^2 % a remark\n> + 1\n> $$\n\n`$d$` costs $5.")
-    assert shown.all("math[display=inline]") == ["a<b", "c"]
+    assert shown.all("span math") == ["a<b", "c"]
     assert shown.all("blockquote math[display=block]") == ["x2+1"]
 
 
@@ -20,14 +20,14 @@ def test_text_in_a_formula_stays_text(bench):
     assert (shown.all("mtext"), shown.all("b")) == (["<b>a</b>%"], [])
 
 
-def test_a_functions_name_is_set_apart(bench):
-    names = bench.show(r"$q \log p + \exp(x) + \arg\max_i z$").html.select("mo[lspace]")
-    assert [(each.text, each["rspace"] != "0") for each in names] == [
-        ("log", True),
-        ("exp", False),
-        ("arg", True),
-        ("max", True),
-    ]
+def test_macros_and_labels_hold_for_the_whole_page(bench):
+    shown = bench.show(
+        r"$\newcommand{\R}{\mathbb{R}}$ By $\eqref{last}$:"
+        "\n\n"
+        r"\begin{align} a &\in \R \\ b &= c \label{last} \end{align}"
+    )
+    assert shown.all("math") == ["(2)", "a∈ℝ(1)b=c(2)"]
+    assert shown.all(shown.html.select_one("a.ll-maths")["href"]) == ["(2)"]
 
 
 def test_the_output_for_mathjax_is_typeset_too():
@@ -40,9 +40,10 @@ def test_the_output_for_mathjax_is_typeset_too():
     [
         (r"$\softmax(z)$", r"The macro \softmax is not known"),
         (r"$$\begin{alinged}a\end{alinged}$$", "Did you mean 'aligned'"),
-        (r"$\frac{a$", "braces"),
-        (r"$\frac{a}$", "lacks an argument"),
-        (r"$\left( a$", "not well formed"),
+        (r"$\frac{a$", 'Expected closing token "}"'),
+        (r"$\frac{a}$", "Expected argument"),
+        (r"$\left( a$", r'Expected closing token "\right"'),
+        (r"$\eqref{nowhere}$", "No equation on this page has the label 'nowhere'"),
         (r"{% live %}$\foo = {{ 1 }}${% endlive %}", r"\foo"),
     ],
 )

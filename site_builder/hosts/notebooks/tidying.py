@@ -8,7 +8,7 @@ from typing import Any
 from markdown.extensions.toc import nest_toc_tokens, unique
 
 from site_builder.errors import LabError
-from site_builder.renderers.html.maths import mathml
+from site_builder.renderers.html.maths.typesetter import Formula, typeset_together
 
 BODY = '<div class="jupyter-wrapper">'
 STYLE = re.compile(r"<style[^>]*>(.*?)</style>", re.DOTALL)
@@ -36,13 +36,15 @@ def _is_needed(script: str, body: str) -> bool:
 
 def typeset(html: str, notify: Callable[[str], None]) -> str:
     """Jupyter knows more LaTeX than we do, so a formula that cannot be typeset stays as its source."""
+    formulas = [Formula(unescape(found[2]), is_block=bool(found[1])) for found in FORMULA.finditer(html)]
+    outcomes = iter(typeset_together(formulas))
 
     def swap(found: re.Match[str]) -> str:
-        try:
-            return mathml(unescape(found[2]), bool(found[1]))
-        except LabError as error:
-            notify(str(error))
+        outcome = next(outcomes)
+        if isinstance(outcome, LabError):
+            notify(str(outcome))
             return found[0]
+        return outcome
 
     return FORMULA.sub(swap, html)
 
