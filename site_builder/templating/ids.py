@@ -5,6 +5,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from site_builder.content.captions import CaptionNumber
+from site_builder.content.inline import Number
 from site_builder.errors import LabError
 
 Place = tuple[str, int]  # of a tag: the file, named from the docs folder, and the line
@@ -19,6 +20,7 @@ class Named:
     place: Place
     number: CaptionNumber | None = None  # of a table or figure
     content: object = None  # None while it is being computed, or if that failed
+    is_outdated: bool = False  # it rests on a record that no longer holds
 
 
 @dataclass
@@ -27,9 +29,9 @@ class Ids:
     references: dict[str, Place] = field(default_factory=dict)  # where `see` first asks for each id
     _counts: Counter[str] = field(default_factory=Counter)
 
-    def add_value(self, id: str, content: object, place: Place) -> None:
+    def add_value(self, id: str, content: Number, place: Place) -> None:
         self._check_free(id)
-        self.named[id] = Named(place, content=content)
+        self.named[id] = Named(place, content=content, is_outdated=content.is_outdated)
 
     def reserve(self, kind: str, id: str, place: Place) -> CaptionNumber:
         """Gives the page's next number of this kind, "Table" or "Figure", ahead of the content."""
@@ -39,8 +41,8 @@ class Ids:
         self.named[id] = Named(place, number)
         return number
 
-    def fill(self, id: str, content: object) -> None:
-        self.named[id] = replace(self.named[id], content=content)
+    def fill(self, id: str, content: object, is_outdated: bool) -> None:
+        self.named[id] = replace(self.named[id], content=content, is_outdated=is_outdated)
 
     def number(self, id: str) -> CaptionNumber | None:
         return self.named[id].number if id in self.named else None

@@ -23,9 +23,14 @@ class Text(NamedTuple):
     picture: Picture | None = None
     rank: int | None = None  # its place when the column is sorted; None for an empty cell
 
-    def __str__(self) -> str:
+    @property
+    def after(self) -> str:
+        """All that follows the value."""
         spread = f" ± {self.spread}" if self.spread else ""
-        return f"{self.shown}{spread} ({self.remark})" if self.remark else self.shown + spread
+        return f"{spread} ({self.remark})" if self.remark else spread
+
+    def __str__(self) -> str:
+        return self.shown + self.after
 
 
 class Heading(NamedTuple):

@@ -79,7 +79,7 @@ def _bind(function: Callable[..., Any], evaluation: Evaluation) -> Callable[...,
         _check_arguments(function, args, kwargs)
         value = call(*args, **kwargs)
         if id is not None:
-            page.ids.fill(id, value)
+            page.ids.fill(id, value, is_outdated(read))
         if isinstance(value, CrossReference):
             return printer.refer(value, evaluation.place)
         if type(value) in RENDERERS:
