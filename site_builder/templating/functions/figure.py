@@ -101,7 +101,7 @@ def embed(
 
 
 def _pinned(page: Page, colors: Any) -> dict[Any, str]:
-    return {**page.site.colors, **as_dict(colors, "colors", '{"binary": "blue"}')}
+    return {**page.colors, **as_dict(colors, "colors", '{"binary": "blue"}')}
 
 
 def _styles(page: Page, records: Rows, plot: series.Plot, pinned: Mapping[Any, str]) -> list[Style]:

@@ -77,7 +77,7 @@ def panel(
         suggestions={str(text): offer.runs(text, runs, first) for text, runs in (suggestions or {}).items()},
         lines=references,
         extents=_extents(view, readings.values(), references),
-        coloring=_coloring(controls, color, page.site.colors),
+        coloring=_coloring(controls, color, page.colors),
         live=Live(page.provider.bundle(name), page.provider.snapshot.root) if live else None,
     )
 
