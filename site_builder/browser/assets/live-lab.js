@@ -35,18 +35,33 @@
 
   window.liveLab = { url, load, draw, text };
 
-  const waiting = new Map([["live-table", "tables.js"], ["live-figure", "figures.js"], ["live-panel", "panel.js"]]);
+  const unloaded = new Map([
+    ["live-table", "tables.js"],
+    ["live-figure", "figures.js"],
+    ["live-panel", "panel.js"],
+  ]);
 
   function loadWhatIsNeeded() {
-    for (const [tag, script] of waiting) {
+    for (const [tag, script] of unloaded) {
       if (document.getElementsByTagName(tag).length) {
-        waiting.delete(tag);
+        unloaded.delete(tag);
         load(script).catch(() => document.documentElement.classList.add(`ll-without-${tag}`));
       }
+    }
+  }
+
+  /** Closes the pop-ups of numbers and claims, until the pointer or the focus next comes to one. */
+  function closePopUpsOnEscape() {
+    const { classList } = document.documentElement;
+    addEventListener("keydown", ({ key }) => key === "Escape" && classList.add("ll-no-tips"));
+    for (const arrival of ["pointerover", "pointerdown", "focusin"]) {
+      addEventListener(arrival, ({ target }) => target.matches?.("[data-tip]") && classList.remove("ll-no-tips"));
     }
   }
 
   // Instant navigation swaps the content without loading a page.
   new MutationObserver(loadWhatIsNeeded).observe(document.documentElement, { childList: true, subtree: true });
   loadWhatIsNeeded();
+  closePopUpsOnEscape();
+  load("history.js").catch(console.error);
 })();

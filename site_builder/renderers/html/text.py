@@ -7,6 +7,7 @@ from site_builder.content.inline import Code, Number
 from site_builder.content.listings import Listing
 from site_builder.renderers.html.markup import markup
 from site_builder.renderers.output import Output
+from site_builder.sources.digests import digest
 
 
 def number_html(number: Number, output: Output) -> str:
@@ -30,6 +31,7 @@ def listing_html(listing: Listing, output: Output) -> str:
     return markup(
         "listing.html",
         anchor=listing.anchor,
+        code_id=f"code-{digest(listing.anchor)[:8]}",
         path=definition.module.path,
         url=listing.url,
         lines=[(number, by_number.get(number, ""), number in listing.marked) for number in listing.lines],
