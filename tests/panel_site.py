@@ -71,6 +71,11 @@ FILES = {
             return [{{"epoch": epoch, "loss": (1 - rate) ** epoch}} for epoch in range(5)]
 
 
+        @experiment(grid={{"year": [2022, 2023], "dose": [0.5, 1500.0]}})
+        def harvest(year, dose):
+            return {{"tonnes": dose + 38.25, "share": 0.125, "history": [1, 2]}}
+
+
         @experiment(grid={{"n": range(30)}})
         def many(n):
             return {{"root": n**0.5 if n != 7 else float("nan")}}

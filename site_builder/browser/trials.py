@@ -3,6 +3,7 @@
 import ast
 import importlib.abc
 import importlib.util
+import inspect
 import json
 import os
 import pkgutil
@@ -18,6 +19,7 @@ from typing import Any, NoReturn
 
 from site_builder import facade
 from site_builder.browser import loops
+from site_builder.content.digits import Notation
 from site_builder.content.panels.readings import View
 from site_builder.content.panels.scales import Extent
 from site_builder.data import values
@@ -65,9 +67,9 @@ class Trials:
             self._reset()
             settings = dict(map(_setting, self.bundle["controls"], json.loads(texts)))
             result = pkgutil.resolve_name(self.bundle["function"])(**settings)
-            rows = values.loads(
-                values.dumps([result] if isinstance(result, Mapping) else list(result), "The result")
-            )
+            returned = list(result) if inspect.isgenerator(result) else result
+            plain = values.loads(values.dumps(returned, "The result"))
+            rows = [plain] if isinstance(plain, dict) else plain
             return json.dumps(self._outcome([settings | row for row in rows]))
         except (Exception, SystemExit) as error:
             return json.dumps({"error": self._explain(error)})
@@ -89,7 +91,8 @@ class Trials:
 
     def _outcome(self, rows: list[dict[str, Any]]) -> dict[str, Any]:
         """The run's reading, with a scale for each axis that holds both it and the stored runs."""
-        view = View(**self.bundle["view"])
+        fields = self.bundle["view"]
+        view = View(**fields | {"notation": Notation(**fields["notation"])})
         reading = view.reading(rows)
         places = {"x": [x for x, _ in reading.points], "y": [y for _, y in reading.points]}
         scales = {

@@ -27,6 +27,11 @@ def visit(page, url, name="sweep"):
     return panel
 
 
+def address(page):
+    """Playwright's `page.url` lags behind a script's change."""
+    return page.evaluate("location.href")
+
+
 def ranking(panel):
     return [
         (row.locator("th").text_content(), row.locator(".ll-panel-value").text_content())
@@ -113,7 +118,7 @@ def test_a_refused_number_stays_refused_when_another_control_is_touched(page, si
     panel.get_by_role("radio", name="lean").check()
     assert field.input_value() == "640"
     expect(panel.locator(".ll-panel-note")).to_have_text("width must be a whole number from 1 to 64")
-    assert "64" not in page.url.partition("?")[2]
+    assert "64" not in address(page).partition("?")[2]
     field.fill("8")
     field.press("Enter")
     assert panel.get_by_role("status").first.inner_text().split() == ["Score", "0.955", "stored"]
@@ -137,7 +142,7 @@ def test_a_typed_number_means_what_its_reader_meant_or_is_refused(page, site, na
     field = visit(page, site).get_by_role("spinbutton", name=name)
     field.press_sequentially(typed)
     field.blur()
-    assert parse_qs(urlsplit(page.url).query).get(f"sweep.{name}") == ([taken] if taken else None)
+    assert parse_qs(urlsplit(address(page)).query).get(f"sweep.{name}") == ([taken] if taken else None)
     assert field.get_attribute("aria-invalid") == ("false" if taken else "true")
 
 
@@ -162,12 +167,12 @@ def test_on_a_phone_a_suggestions_answer_comes_into_view(new_page, site):
 def test_the_table_of_contents_and_back_keep_the_runs_and_their_address(page, site):
     panel = visit(page, site)
     panel.get_by_role("button", name="All heads at 8").click()
-    runs, address = ranking(panel), page.url
+    runs, before = ranking(panel), address(page)
     page.locator(".md-sidebar--secondary").get_by_role("link", name="Further down").click()
-    page.wait_for_url(f"{address}#further-down")
+    page.wait_for_url(f"{before}#further-down")
     assert ranking(panel) == runs
     page.go_back()
-    page.wait_for_url(address)
+    page.wait_for_url(before)
     assert ranking(panel) == runs
     assert page.errors == []
 
@@ -188,6 +193,22 @@ def test_an_authors_link_to_other_runs_on_the_same_page_shows_them(page, site):
     page.get_by_role("link", name="Wide").click()
     expect(panel.locator("[data-key]")).to_have_count(1)
     assert ranking(panel)[-1] == ("plain · width 8 · steps 1 · level 1 · rate 1", "0.705")
+
+
+def test_a_german_site_writes_and_reads_german_numbers(page, panels, serve, tmp_path):
+    call = 'panel("harvest", live=true, x="year", formats={"tonnes": ",.2f", "share": ".1%"})'
+    config = "INHERIT: mkdocs.yml\ndocs_dir: german\ntheme: {language: de}\nsite_url: null\n"
+    panels.write({"german.yml": config, "german/index.md": f"{{{{ {call} }}}}"})
+    panels.build("-f", "german.yml", "-d", tmp_path)
+    panel = visit(page, serve(tmp_path), "harvest")
+    assert panel.locator(".ll-panel-choice").all_text_contents() == ["2022", "2023", "0,5", "1.500"]
+    assert "2023" in panel.locator(".ll-panel-x-tick").all_text_contents()
+    field = panel.get_by_role("spinbutton", name="dose")
+    field.fill("1.500")
+    field.press("Enter")
+    cells = panel.locator("[aria-current] td").all_text_contents()
+    assert cells[:3] == ["1.538,25", "12,5\xa0%", "stored"]
+    assert page.errors == []
 
 
 def test_the_plot_has_round_ticks_around_its_runs(page, site):

@@ -4,6 +4,10 @@ import json
 
 import pytest
 
+from site_builder.content.digits import Notation
+from site_builder.content.panels.readings import Reading, View
+from site_builder.data.kinds import Failure
+from site_builder.data.rows import FAILED
 from site_builder.renderers.html.panel import pyodide
 from tests.panel_site import panel_project
 
@@ -39,6 +43,7 @@ FAULTS = {
     'panel("sweep", metric="scor")': "Did you mean 'score'",
     'panel("sweep", best="top")': '"high" or "low"',
     'panel("sweep", show=["param"])': "Did you mean 'params'",
+    'panel("harvest", show=["history"])': "'history' holds lists",
     'panel("sweep", x="head")': "no numbers to plot against",
     'panel("sweep", lines=[1])': "`lines` must be a dict",
     'panel("sweep", lines={"top": "high"})': "'top' must be a number",
@@ -103,6 +108,19 @@ def test_controls_and_bounds_come_from_the_signature(built):
         "seed",
     ]
     assert [run[1] for run in panel["suggestions"][0]] == ["(3, 4)"]
+
+
+def test_a_tolerated_failure_is_named_and_has_no_rank_or_point():
+    view = View("score", ["size"], "size", False, {}, Notation())
+    row = {"width": 8, FAILED: Failure("MemoryError", "too wide")}
+    assert view.reading([row]) == Reading(None, ["MemoryError", "—"], [])
+
+
+def test_a_label_that_the_panel_does_not_show_is_reported(built):
+    built.write({"keys/index.md": '{{ panel("sweep", labels={"lean": "Lean", "scor": "Score"}) }}'})
+    built.write({"keys.yml": "INHERIT: mkdocs.yml\ndocs_dir: keys\nsite_dir: keyed\n"})
+    log = built.run("mkdocs", "build", "-f", "keys.yml").stderr
+    assert "the key 'scor' of labels" in log and "the key 'lean'" not in log
 
 
 def test_without_live_only_the_grid_has_controls_and_no_code_is_published(built):

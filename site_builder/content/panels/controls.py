@@ -11,7 +11,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
+from site_builder.content.digits import natural_format
+from site_builder.content.panels.readings import YEARS
 from site_builder.data.experiments import Experiment, Parameter
+from site_builder.data.kinds import is_finite
 from site_builder.errors import LabError, suggest
 
 REACH = 4  # default bounds reach this many times beyond the known values
@@ -32,6 +35,10 @@ class Control:
         return all(isinstance(value, str) for value in self.choices.values())
 
     @property
+    def holds_years(self) -> bool:
+        return natural_format(self.name, list(self.choices.values())) == YEARS
+
+    @property
     def kind(self) -> str:
         return "whole number" if self.whole else "number"
 
@@ -50,7 +57,7 @@ class Control:
         if not self.bounds:
             raise LabError(f"The panel offers no {self.name}={value!r}.{suggest(str(value), self.choices)}")
         low, high = self.bounds
-        if not is_number(value) or not low <= value <= high or (self.whole and value != int(value)):
+        if not is_finite(value) or not low <= value <= high or (self.whole and value != int(value)):
             raise LabError(f"{self.name}={value!r} is not a {self.kind} from {low} to {high}. See `bounds`.")
         return str(int(value) if self.whole else value)
 
@@ -78,10 +85,6 @@ def controls_of(experiment: Experiment, live: bool, bounds: Mapping[str, Any]) -
     return controls
 
 
-def is_number(value: object) -> bool:
-    return isinstance(value, int | float) and not isinstance(value, bool) and abs(value) < math.inf
-
-
 def _further_values(parameter: Parameter) -> list[Any]:
     """What the signature offers beside the grid."""
     values = [parameter.default] if parameter.has_default else []
@@ -95,9 +98,10 @@ def _further_values(parameter: Parameter) -> list[Any]:
 
 def _control(parameter: Parameter, known: list[Any], live: bool, bounds: Mapping[str, Any]) -> Control:
     values = list({repr(value): value for value in known}.values())
-    numbers = [value for value in values if is_number(value)]
+    numbers = [value for value in values if is_finite(value)]
     whole = "float" not in parameter.annotation and all(isinstance(number, int) for number in numbers)
-    if numeric := bool(values) and len(numbers) == len(values):
+    numeric = bool(values) and len(numbers) == len(values)
+    if numeric:
         values = sorted(set(numbers))
     limits = None
     if parameter.name in bounds:
@@ -115,10 +119,10 @@ def _by_text(values: list[Any]) -> dict[str, Any]:
 def _given_bounds(name: str, given: Any, values: list[Any]) -> tuple[float, float] | None:
     if given is None:
         return None
-    if not any(value is None or is_number(value) for value in values):
+    if not any(value is None or is_finite(value) for value in values):
         raise LabError(f"{name!r} is not a number, so it cannot have bounds.")
     match given:
-        case [low, high] if is_number(low) and is_number(high) and low <= high:
+        case [low, high] if is_finite(low) and is_finite(high) and low <= high:
             return low, high
     raise LabError(f"The bounds of {name!r} must be [lowest, highest] or none, not {given!r}.")
 

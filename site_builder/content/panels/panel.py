@@ -46,7 +46,7 @@ class Panel:
     name: str  # of the experiment
     title: str
     controls: Sequence[Control]
-    labels: Mapping[str, str]  # for every control and metric, and for some values
+    labels: Mapping[str, str]  # of the controls, the metrics, and the choices that are no numbers
     view: View
     highest_first: bool
     stored: Mapping[Run, Reading]
@@ -76,8 +76,10 @@ class Panel:
     def choice_label(self, control: Control, text: str) -> str:
         """How one of a control's listed values reads."""
         value = control.choices[text]
-        return self.view.setting(value) if isinstance(value, int | float) else self.labels.get(text, text)
+        if isinstance(value, int | float):
+            return self.view.setting(value, control.holds_years)
+        return self.labels[text]
 
     def span(self, control: Control) -> str:
         """The numbers that a reader may type, such as "1 to 64"."""
-        return " to ".join(self.view.setting(bound) for bound in control.bounds or ())
+        return " to ".join(self.view.setting(bound, control.holds_years) for bound in control.bounds or ())

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
 
-from site_builder.content.digits import show
+from site_builder.content.digits import Notation, in_full, show
+from site_builder.data.rows import Row, failure_of
+
+YEARS = "zg"  # the format that `natural_format` gives a column of years
 
 
 @dataclass(frozen=True)
@@ -24,28 +26,32 @@ class View:
     others: Sequence[str]  # the metrics in the table's further columns
     x: str | None
     log_x: bool
-    formats: Mapping[str, str]
+    formats: Mapping[str, str | None]
+    notation: Notation
 
-    def reading(self, rows: Sequence[Mapping[str, Any]]) -> Reading:
+    def reading(self, rows: Sequence[Row]) -> Reading:
         """A curve has several rows, and is ranked by its last."""
         last = {name: value for row in rows for name, value in row.items()}
         cells = [self.text(name, last.get(name)) for name in (self.metric, *self.others)]
+        if failure := failure_of(last):
+            cells[0] = failure.name
         return Reading(_place(last.get(self.metric)), cells, self._points(rows))
 
     def text(self, name: str, value: object) -> str:
-        return show(value, self.formats.get(name))
+        return show(value, self.formats.get(name), self.notation)
 
-    def setting(self, value: object) -> str:
-        """A setting keeps all its digits, which tell it from its neighbours."""
-        return show(value, ",.15g") if isinstance(value, float) else show(value)
+    def setting(self, value: object, is_year: bool) -> str:
+        """A setting keeps the digits that tell it from its neighbours."""
+        return in_full(value, YEARS if is_year else None, self.notation)
 
     def tick(self, name: str, place: float) -> str:
         """A tick is a round number, so it has all its digits and no more."""
-        if self.formats.get(name, "").endswith("%"):
-            return show(100 * place, "z,.10g") + "%"
-        return show(place, "z,.10g")
+        spec = self.formats.get(name) or ""
+        if spec.endswith("%"):
+            return self.notation.percent.format(show(100 * place, "z,.10g", self.notation))
+        return self.setting(place, is_year=spec == YEARS)
 
-    def _points(self, rows: Sequence[Mapping[str, Any]]) -> list[tuple[float, float]]:
+    def _points(self, rows: Sequence[Row]) -> list[tuple[float, float]]:
         if self.x is None:
             return []
         places = [(_place(row.get(self.x)), _place(row.get(self.metric))) for row in rows]

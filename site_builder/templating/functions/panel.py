@@ -5,15 +5,16 @@ from typing import Any
 
 from site_builder.content.charts.colors import styles
 from site_builder.content.panels import stored
-from site_builder.content.panels.controls import Control, controls_of, is_number
+from site_builder.content.panels.controls import Control, controls_of
 from site_builder.content.panels.panel import Coloring, Live, Panel, ReferenceLine
 from site_builder.content.panels.readings import Reading, View
 from site_builder.content.panels.scales import Extent
 from site_builder.content.panels.suggestions import Offer
+from site_builder.content.rows import listed, read
+from site_builder.content.tables.ranking import goal
+from site_builder.data.kinds import is_finite
 from site_builder.errors import LabError, suggest
 from site_builder.templating.page import Page
-
-HIGH = ("high", "max")
 
 
 def panel(
@@ -24,7 +25,7 @@ def panel(
     best: str = "high",
     show: Sequence[str] | None = None,
     labels: Mapping[str, str] | None = None,
-    formats: Mapping[str, str] | None = None,
+    formats: str | Mapping[str, str] | None = None,
     lines: Mapping[str, float] | None = None,
     x: str | None = None,
     log_x: bool = False,
@@ -36,29 +37,21 @@ def panel(
     title: str | None = None,
 ) -> Panel:
     """Controls over an experiment's stored grid. With `live`, readers also run other values themselves."""
-    _check_kinds(
-        name,
-        best,
-        labels=labels,
-        formats=formats,
-        lines=lines,
-        start=start,
-        suggestions=suggestions,
-        bounds=bounds,
-    )
-    show, labels, formats = [show] if isinstance(show, str) else show, labels or {}, dict(formats or {})
+    _check_kinds(name, lines=lines, start=start, suggestions=suggestions, bounds=bounds)
+    highest_first = goal(best) is max
     experiment = page.provider.experiment(name)
     stored.check_size(experiment)
     controls = controls_of(experiment, live, bounds or {})
     results = page.provider.results(name)
     rows = stored.rows_by_run(experiment, results, controls)
 
-    names = [*(control.name for control in controls), *results.metrics]
-    _check_names(name, [*(show or ()), *formats, *filter(None, [x])], names)
-    _check_names(name, filter(None, [color]), [control.name for control in controls])
-    labels = {each: each.replace("_", " ") for each in names} | {key: str(labels[key]) for key in labels}
-    has_curves = len(results.rows) > len(rows)
-    view = stored.view_of(results, has_curves, metric, show, x, bool(log_x), formats)
+    others = None if show is None else listed(show)
+    parameters = [control.name for control in controls]
+    _check_names(name, [*(others or ()), *filter(None, [x])], [*parameters, *results.metrics])
+    _check_names(name, filter(None, [color]), parameters)
+    words = page.wording(read(results, "panel"), labels, formats, results.metrics)
+    has_curves = len(results.outcomes) > len(rows)
+    view = stored.view_of(results, has_curves, metric, others, x, bool(log_x), words)
     readings = {run: view.reading(its_rows) for run, its_rows in rows.items()}
     references = _reference_lines(lines or {}, view)
 
@@ -69,9 +62,9 @@ def panel(
         name=name,
         title=str(title or experiment.title),
         controls=controls,
-        labels=labels,
+        labels=_labels(words.labels, controls, view),
         view=view,
-        highest_first=best in HIGH,
+        highest_first=highest_first,
         stored=readings,
         start=first,
         suggestions={str(text): offer.runs(text, runs, first) for text, runs in (suggestions or {}).items()},
@@ -82,11 +75,9 @@ def panel(
     )
 
 
-def _check_kinds(name: object, best: object, **dicts: object) -> None:
+def _check_kinds(name: object, **dicts: object) -> None:
     if not isinstance(name, str):
         raise LabError('A panel takes the name of an experiment, as in panel("sweep").')
-    if best not in (*HIGH, "low", "min"):
-        raise LabError(f'`best` must be "high" or "low", not {best!r}.')
     for option, given in dicts.items():
         if not isinstance(given, Mapping | None):
             raise LabError(f"`{option}` must be a dict, not {given!r:.60}.")
@@ -98,9 +89,17 @@ def _check_names(experiment: str, given: Iterable[str], known: Sequence[str]) ->
             raise LabError(f"The panel of {experiment} has no {name!r}.{suggest(str(name), known)}")
 
 
+def _labels(given: Mapping[Any, Any], controls: Sequence[Control], view: View) -> dict[str, str]:
+    """Only what the panel shows is looked up, so that a key which nothing uses can be reported."""
+    names = [*(control.name for control in controls), view.metric, *view.others, *filter(None, [view.x])]
+    texts = [text for each in controls for text, value in each.choices.items() if not is_finite(value)]
+    defaults = {text: text for text in texts} | {name: name.replace("_", " ") for name in names}
+    return {key: str(given.get(key, default)) for key, default in defaults.items()}
+
+
 def _reference_lines(lines: Mapping[str, float], view: View) -> list[ReferenceLine]:
     for name, value in lines.items():
-        if not is_number(value):
+        if not is_finite(value):
             raise LabError(f"The line {name!r} must be a number, not {value!r:.60}.")
     return [ReferenceLine(str(name), value, view.text(view.metric, value)) for name, value in lines.items()]
 

@@ -39,7 +39,7 @@ def _script_data(panel: Panel, output: Output) -> dict[str, Any]:
         "sign": 1 if panel.highest_first else -1,
         "axes": _axes(panel) or None,
         "series": panel.coloring and _series(panel.coloring),
-        "notation": {"language": "en", "group": ","},
+        "notation": {"language": output.language.replace("_", "-"), "group": panel.view.notation.group},
         "maxRuns": MAX_RUNS,
         "live": panel.live and publish(panel, panel.live, output),
     }
@@ -59,7 +59,7 @@ def _control(panel: Panel, control: Control) -> dict[str, Any]:
         return described
     span = panel.span(control)
     rule = f"{label} must be a {control.kind} from {span}"
-    return described | {"span": span, "rule": rule, "grouped": True}
+    return described | {"span": span, "rule": rule, "grouped": not control.holds_years}
 
 
 def _axes(panel: Panel) -> dict[str, Any]:
