@@ -211,6 +211,16 @@ def test_a_german_site_writes_and_reads_german_numbers(page, panels, serve, tmp_
     assert page.errors == []
 
 
+def test_a_panel_works_if_its_first_script_arrives_last(page, site):
+    def late(route):
+        page.wait_for_timeout(500)
+        route.continue_()
+
+    page.route("**/elements.js", late)
+    visit(page, site).get_by_role("button", name="All heads at 8").click()
+    assert page.errors == []
+
+
 def test_the_plot_has_round_ticks_around_its_runs(page, site):
     panel = visit(page, site)
     expect(panel.locator(".ll-panel-y-tick")).to_have_text(["0.4", "0.5", "0.6", "0.7", "0.8", "0.9", "1"])

@@ -3,7 +3,8 @@
 // The parts are classic scripts, since modules do not load from file://.
 (async () => {
   const parts = (liveLab.panel = {});
-  const names = ["elements", "numbers", "grid", "address", "memory", "form", "table", "plot", "runner"];
+  await liveLab.load("panel/elements.js"); // the others take its functions as they load, in any order
+  const names = ["numbers", "grid", "address", "memory", "form", "table", "plot", "runner"];
   await Promise.all(names.map((name) => liveLab.load(`panel/${name}.js`)));
 
   const started = new Set(); // the panels of this page, and for a moment those that have just left it
