@@ -7,8 +7,18 @@ from dataclasses import dataclass
 class CaptionNumber:
     """What a table or figure gets for having an id."""
 
-    id: str  # also its anchor in the page
+    id: str
     text: str  # such as "Figure 2"
+
+    @property
+    def kind(self) -> str:
+        """Either "Table" or "Figure"."""
+        return self.text.partition(" ")[0]
+
+    @property
+    def anchor(self) -> str:
+        """It has a prefix, since a heading such as "Growth" takes the anchor "growth" itself."""
+        return f"{self.kind.lower()}-{self.id}"
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,7 @@ from site_builder.templating.tokens import DOLLAR, HANG, TOKEN, UNHANG, Value
 
 _LONG = 500  # characters; Markdown is slow over a text with thousands of entities
 _STAND_IN = re.compile(f"<(?P<bracketed>{TOKEN.pattern})>|{TOKEN.pattern}|{DOLLAR}")
+_WITH_LINKS = ("sentence", "cell", "heading")  # where a token can wait until all pages are rendered
 _VERBATIM = ("code", "maths", "html")
 # What some Markdown extension could take for syntax: punctuation, but for that inside a word, and odd spaces.
 _ACTIVE = re.compile(r"(?!(?<=[^\W_])[-._](?=[^\W_]))[!-+\--/:-@\[-`{-~\t\n\r]|^ | $|(?<= ) ")
@@ -80,7 +81,7 @@ class _Writer:
         if isinstance(piece, Value) and piece.is_nan:
             return DASH if context == "cell" else self._refuse(piece)
         reference = piece.content if isinstance(piece, Html) else None
-        if isinstance(reference, CrossReference) and not piece.text and context not in ("sentence", "cell"):
+        if isinstance(reference, CrossReference) and not piece.text and context not in _WITH_LINKS:
             return self._refuse_reference(reference)
         written: str | None = getattr(self, context)(piece)
         return token if written is None else written
@@ -137,7 +138,9 @@ class _Writer:
         return self.printer.new_errors()
 
     def _refuse_reference(self, reference: CrossReference) -> str:
-        message = f"{reference.id!r} is not on this page, so see() must stand in a sentence or a caption."
+        message = (
+            f"{reference.id!r} is not on this page, so see() must stand in a sentence, heading or caption."
+        )
         self.printer.report(LabError(message, *self.printer.page.ids.references[reference.id]))
         return self.printer.new_errors()
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from site_builder.content.captions import CaptionNumber
 from site_builder.errors import LabError, suggest
 from site_builder.sources.definitions import Definition
 from site_builder.templating.functions.code import repository_url
@@ -43,17 +44,22 @@ class References:
         message = f"No table or figure has the id {id!r}.{' It names a number.' if named else advice}"
         return page.own_error(LabError(message, *page.ids.references[id]))
 
-    def text(self, id: str) -> str:
+    def number(self, page: Page, id: str) -> CaptionNumber | None:
+        _, named = self._find(page, id)
+        return named.number if named else None
+
+    def text(self, page: Page, id: str) -> str:
         """Such as "Figure 2"."""
-        number = self.named[id][1].number if id in self.named else None
+        number = self.number(page, id)
         return number.text if number else "?"
 
     def link(self, page: Page, id: str) -> tuple[str, str]:
         """The URL of an id from a page, and a hint if that is on another, since each page counts from 1."""
-        owner = self._find(page, id)[0]
+        owner, named = self._find(page, id)
+        assert named and named.number, "ask for a fault first"
         if owner is page:
-            return f"#{id}", ""
-        return f"{page.site.link(page.path, owner.path)}#{id}", "On another page"
+            return f"#{named.number.anchor}", ""
+        return f"{page.site.link(page.path, owner.path)}#{named.number.anchor}", "On another page"
 
     def _find(self, page: Page, id: str) -> tuple[Page, Named | None]:
         return (page, page.ids.named[id]) if id in page.ids.named else self.named.get(id, (page, None))

@@ -36,17 +36,13 @@ class RenderedPage:
         html = self._swap_tokens(_PARAGRAPH.sub(self._lift_blocks, html), references)
         return self._with_outdated_notice(html)
 
-    def plain(self, text: str) -> str:
-        """Swaps the tokens in a title for their text, which is not escaped."""
-        return self.tokens.plain(text)
-
     def resolved(self, text: str, references: References) -> str:
-        """As `plain`, with the words of references to other pages too."""
+        """Swaps the tokens in a title for their text, which is not escaped."""
 
         def words(token: re.Match[str]) -> str:
             piece = self.tokens[token[0]]
             if isinstance(piece, Html) and isinstance(piece.content, CrossReference):
-                return references.text(piece.content.id)
+                return references.text(self.page, piece.content.id)
             return piece.text
 
         return TOKEN.sub(words, text)
@@ -74,7 +70,7 @@ class RenderedPage:
         if error := references.fault(self.page, id):
             return markup("error.html", error=error)
         url, elsewhere = references.link(self.page, id)
-        return markup("cross-reference.html", url=url, text=references.text(id), title=elsewhere)
+        return markup("cross-reference.html", url=url, text=references.text(self.page, id), title=elsewhere)
 
     def _with_outdated_notice(self, html: str) -> str:
         """It follows the page's first heading."""

@@ -18,8 +18,8 @@ def finish_page(page: Page, html: str, rendered: RenderedPage, references: Refer
     html = finish_html(html, rendered, references)
     if rendered.changed:
         if title := internals.heading_title(page):
-            internals.set_heading_title(page, _as_text(title, rendered))
-        _clean_toc(page.toc, rendered)
+            internals.set_heading_title(page, _as_text(title, rendered, references))
+        _clean_toc(page.toc, rendered, references)
         page.present_anchor_ids = (page.present_anchor_ids or set()) | anchors_in(html)
     return html
 
@@ -29,15 +29,15 @@ def finish_html(html: str, rendered: RenderedPage, references: References) -> st
     return typeset(html) if rendered.page.site.maths else html
 
 
-def _clean_toc(links: Iterable[AnchorLink], rendered: RenderedPage) -> None:
+def _clean_toc(links: Iterable[AnchorLink], rendered: RenderedPage, references: References) -> None:
     for link in links:
-        link.title = _as_text(link.title, rendered)
-        _clean_toc(link.children, rendered)
+        link.title = _as_text(link.title, rendered, references)
+        _clean_toc(link.children, rendered, references)
 
 
-def _as_text(title: str, rendered: RenderedPage) -> str:
+def _as_text(title: str, rendered: RenderedPage, references: References) -> str:
     """Themes print titles as HTML, and the author's part of this one is escaped already."""
-    return TOKEN.sub(lambda token: escape(rendered.plain(token[0])), title)
+    return TOKEN.sub(lambda token: escape(rendered.resolved(token[0], references)), title)
 
 
 def anchors_in(html: str) -> set[str]:

@@ -69,7 +69,7 @@ class _Finish(Postprocessor):
             return text
         rendered, references = self.template.found
         if not getattr(self.md, "toc", ""):
-            return TOKEN.sub(lambda token: escape(rendered.plain(token[0])), text)
+            return TOKEN.sub(lambda token: escape(rendered.resolved(token[0], references)), text)
         html = rendered.finish(text, references)
         html = typeset(html) if rendered.page.site.maths else html
         if html == text and not rendered.changed:
