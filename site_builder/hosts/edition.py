@@ -28,13 +28,16 @@ class Entry:
     settled: int  # how many of the session's requests had been answered when rendering began
     included: dict[Path, Signature | None]
 
+    @property
+    def depends_on_other_pages(self) -> bool:
+        """Whether its words may: it cites a figure's number, or has a fault that an including page mends."""
+        return bool(self.rendered.errors or self.rendered.page.ids.references)
+
     def includes_changed(self) -> bool:
         return any(signature(path) != before for path, before in self.included.items())
 
     def is_behind(self, session: Session) -> bool:
-        """Whether it shows an older version of the lab or of a file, or its results may have landed."""
-        if self.includes_changed():
-            return True
+        """Whether it shows an older version of the lab, or waits for results that may have landed since."""
         if self.session is not session:
             return self.rendered.changed
         return self.rendered.pending and self.settled != session.settled
@@ -108,7 +111,12 @@ class Edition:
         self._references = self._fragments = None
 
     def behind(self, session: Session) -> list[str]:
-        return [path for path, entry in self.entries.items() if entry.is_behind(session)]
+        """The pages to render again. A trial may have written a file that one of them includes."""
+        entries = self.entries.items()
+        return [path for path, entry in entries if entry.is_behind(session) or entry.includes_changed()]
+
+    def with_changed_includes(self) -> list[str]:
+        return [path for path, entry in self.entries.items() if entry.includes_changed()]
 
     def _pipeline(self, language: str) -> Pipeline:
         if language not in self._pipelines:
@@ -141,4 +149,4 @@ class Edition:
 def _still_holds(entry: Entry, session: Session) -> bool:
     if entry.rendered.errors or entry.rendered.reads_host:
         return False
-    return not entry.is_behind(session)
+    return not (entry.is_behind(session) or entry.includes_changed())

@@ -14,10 +14,18 @@ class PageVariables(Mapping[str, Page]):
 
     def __init__(self, files: Mapping[str, File], config: Any) -> None:
         self._files, self._config = files, config
+        self._in_nav = {path: copy.copy(file.page) for path, file in files.items() if file.page}
 
     def __getitem__(self, path: str) -> Page:
+        page = self._read(path)
+        for side in ("previous_page", "next_page"):
+            if (neighbour := getattr(page, side)) and neighbour.file.src_uri in self._files:
+                setattr(page, side, self._read(neighbour.file.src_uri))
+        return page
+
+    def _read(self, path: str) -> Page:
         file = self._files[path]
-        page = copy.copy(file.page) if file.page else Page(None, copy.copy(file), self._config)
+        page = copy.copy(self._in_nav.get(path)) or Page(None, copy.copy(file), self._config)
         try:
             text = file.content_string
         except (OSError, ValueError):  # another plugin supplies the text

@@ -80,6 +80,9 @@ class RenderedSite:
     def is_behind(self) -> bool:
         return any(entry.is_behind(self.session) for entry in self.entries)
 
+    def includes_changed(self) -> bool:
+        return any(entry.includes_changed() for entry in self.entries)
+
     def catch_up(self) -> bool:
         """Renders the pages that are behind, and says whether there were any."""
         behind = [(each, path) for each in self.editions.values() for path in each.behind(self.session)]

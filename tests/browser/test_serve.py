@@ -108,3 +108,27 @@ def test_an_author_never_waits_and_never_sees_an_old_number(project, new_page, g
         served.until(served.process.children)
         assert served.interrupt() == []
         assert "Traceback" not in served.log
+
+
+@pytest.mark.parametrize("features", ["[]", "[navigation.instant]"])
+def test_a_code_edit_keeps_the_authors_place(project, page, features):
+    from playwright.sync_api import expect
+
+    lab = "import time\ndef rows():\n    time.sleep(1)\n    return [{'n': n + 100} for n in range(20)]\n"
+    table = '{{ table(run("lab.data.rows")) }}\n\n'
+    text = f"# Home\n\n{table * 3}## Here\n\nThe author reads this.\n\n{table * 2}"
+    project.replace("mkdocs.yml", "font: false", f"font: false, features: {features}")
+    with Served(project.write({"lab/data.py": lab, "docs/index.md": text})) as served:
+        served.shows("119")
+        page.goto(served.url)
+        here = page.locator("h2")
+        page.wait_for_function("customElements.get('live-table')")
+        here.evaluate("heading => scrollBy(0, heading.getBoundingClientRect().top - 300)")
+        assert here.bounding_box()["y"] == pytest.approx(300, abs=3)
+
+        project.replace("lab/data.py", "100", "200")
+        expect(page.locator(".ll-pending").first).to_be_attached(timeout=60_000)
+        expect(page.locator("article")).to_contain_text("219", timeout=60_000)
+        page.wait_for_load_state()
+        page.wait_for_timeout(500)  # for anything that would scroll late
+        assert here.bounding_box()["y"] == pytest.approx(300, abs=3)

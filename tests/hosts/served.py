@@ -14,14 +14,14 @@ from bs4 import BeautifulSoup
 
 
 class Served:
-    def __init__(self, project, *args, host="mkdocs"):
+    def __init__(self, project, *args, host="mkdocs", log="serve.log"):
         with socket.create_server(("127.0.0.1", 0)) as probe:
             address = f"127.0.0.1:{probe.getsockname()[1]}"
-        self.url, self._log = f"http://{address}/", project.root.parent / "serve.log"
-        with self._log.open("wb") as log:
+        self.url, self._log = f"http://{address}/", project.root.parent / log
+        with self._log.open("wb") as output:
             command = [sys.executable, "-P", "-m", host, "serve", "-a", address, *args]
             self.process = psutil.Popen(
-                command, cwd=project.root, env=project.env, stdout=log, stderr=subprocess.STDOUT
+                command, cwd=project.root, env=project.env, stdout=output, stderr=subprocess.STDOUT
             )
 
     def __enter__(self):

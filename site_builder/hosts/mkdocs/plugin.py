@@ -18,7 +18,7 @@ from mkdocs.structure.pages import Page
 from site_builder.engine.session import Session
 from site_builder.errors import LabError
 from site_builder.hosts.console import Console, report_of
-from site_builder.hosts.mkdocs import internals, languages, notebook_page, preview
+from site_builder.hosts.mkdocs import internals, languages, notebook_page
 from site_builder.hosts.mkdocs.finishing import finish_html, finish_page
 from site_builder.hosts.mkdocs.next_site import NextSite
 from site_builder.hosts.mkdocs.site import collecting_new_files, project_of, read_sources, site_of, with_body
@@ -34,24 +34,27 @@ if TYPE_CHECKING:
     from jinja2 import Environment
     from mkdocs.livereload import LiveReloadServer
 
+    from site_builder.hosts.mkdocs.preview.server import Preview
+
 log = logging.getLogger("mkdocs.plugins.live_lab")
 
 FIRST, LAST = 1000, -1000  # priorities beyond those of other plugins, which keep within 100 of zero
 
 
 class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
-    """One instance lasts through all the builds of `mkdocs serve`, and keeps their lab."""
+    """One instance lasts through all the builds of `mkdocs serve`, and keeps their session."""
 
     def __init__(self) -> None:
-        self._serving = self._dirty = False
+        self._dirty = False
         self._console = Console(log.info)
         self._rendered_site: RenderedSite | None = None
         self._next_site: NextSite | None = None
         self._depth = 0  # how many builds are under way, one inside the other
-        self._preview = preview.Preview(lambda: self._rendered_site)
+        self._preview: Preview | None = None  # under `serve`
 
     def load_config(self, options: dict[str, Any], config_file_path: str | None = None) -> Any:
         self._options = options
+        self._depth = 0  # a new build begins, however the last one ended
         try:
             PluginOptions.parse(options)
         except LabError as error:
@@ -62,7 +65,9 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         # With --no-livereload nothing would ever replace a placeholder, so that waits as a build does.
         context = click.get_current_context(silent=True)
         reloads = context is None or context.params.get("livereload", True)
-        self._serving, self._dirty = command == "serve" and reloads, dirty
+        self._dirty = dirty
+        if command == "serve" and reloads:
+            self._preview = _new_preview(whole_builds=dirty)
 
     @event_priority(FIRST)  # before other plugins note where the site goes
     def on_config(self, config: MkDocsConfig) -> None:
@@ -74,8 +79,9 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         except LabError as error:
             raise PluginError(f"{Path(config.config_file_path).name}: {error}") from None
         config.extra_css[:0] = assets.STYLES  # first, so that the site's own styles win
-        config.extra_javascript += [*assets.SCRIPTS, *(preview.FILES if self._serving else ())]
-        if not self._serving:
+        self._preview_scripts = self._preview.join(config) if self._preview else {}
+        config.extra_javascript += [*assets.SCRIPTS, *self._preview_scripts]
+        if not self._preview:
             self._next_site = NextSite(Path(config.site_dir), dirty=self._dirty)
             config.site_dir = str(self._next_site.folder)
 
@@ -93,12 +99,14 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     @event_priority(LAST)  # by now, other plugins have added and dropped their pages
     def on_nav(self, nav: object, /, *, config: MkDocsConfig, files: Files) -> None:
         rendered_site = self._open_site()
-        site = site_of(self._project, config, files, preview=self._serving)
-        sources, self._unreadable = read_sources(self._project, config, files, drafts=self._serving)
+        is_preview = self._preview is not None
+        site = site_of(self._project, config, files, preview=is_preview)
+        sources, self._unreadable = read_sources(self._project, config, files, drafts=is_preview)
         self._edition = rendered_site.read(site, sources, languages.untranslated(config, files))
         self._complete(rendered_site, files, config)
-        for path in (path for path, entry in self._edition.entries.items() if entry.rendered.changed):
-            internals.mark_modified(files.src_uris[path])
+        for path, entry in self._edition.entries.items():
+            if entry.rendered.changed:
+                internals.mark_modified(files.src_uris[path])
 
     @event_priority(-50)  # after mkdocs-jupyter, whose `render` would run the notebook again
     def on_pre_page(self, page: Page, /, *, config: MkDocsConfig, files: Files) -> None:
@@ -123,21 +131,17 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
 
     @event_priority(100)  # so that other plugins see no token
     def on_page_content(self, html: str, /, *, page: Page, config: MkDocsConfig, files: Files) -> str:
-        if rendered := self._edition.page(path := page.file.src_uri):
-            html = finish_page(page, html, rendered, self._edition.references)
-        is_watched = self._serving and (live := self._rendered(page)) and live.changed
-        return self._preview.mark(path, html) if is_watched else html
+        rendered = self._edition.page(page.file.src_uri)
+        return finish_page(page, html, rendered, self._edition.references) if rendered else html
 
     @event_priority(100)
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         assert self._rendered_site
-        if self._serving and not env.bytecode_cache:
-            env.bytecode_cache = self._preview.templates
-        if errors := [*self._unreadable, *self._rendered_site.errors]:
-            report = report_of(errors)
-            if not self._serving:
-                raise PluginError(report)
-            log.log(logging.INFO if config.strict else logging.ERROR, report)  # --strict would end the server
+        errors = [*self._unreadable, *self._rendered_site.errors]
+        if self._preview:
+            self._preview.log_errors(errors)
+        elif errors:
+            raise PluginError(report_of(errors))
 
     @event_priority(50)  # MkDocs' own search reads the page next, and knows no `data-search-exclude`
     def _hide_figures(self, context: Any, /, *, page: Page, **_: Any) -> None:
@@ -161,7 +165,7 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     def _publish(self, *, config: MkDocsConfig) -> None:
         assert self._rendered_site
         pages = [entry.rendered.page for entry in self._rendered_site.entries]
-        publish(Path(config.site_dir), assets.files() | (preview.FILES if self._serving else {}), pages)
+        publish(Path(config.site_dir), assets.files() | self._preview_scripts, pages)
 
     @event_priority(LAST)  # after the builds of other languages
     def _end_build(self, *, config: MkDocsConfig) -> None:
@@ -169,7 +173,8 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         self._depth -= 1
         if self._depth:
             return
-        self._preview.is_current = True
+        if self._preview:
+            self._preview.keep(self._rendered_site, self)
         if self._next_site:
             for notice in self._rendered_site.notices:
                 log.info(notice)
@@ -185,23 +190,24 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     def on_serve(
         self, server: LiveReloadServer, /, *, config: MkDocsConfig, builder: Callable[[], None]
     ) -> LiveReloadServer:
-        self._serving = True  # `serve --clean` passes its first build off as a real one
+        self._preview = self._preview or _new_preview(whole_builds=True)  # with --clean, there is none yet
         self._preview.attach(server)
         return server
 
     def on_build_error(self, *, error: Exception) -> None:
         self._depth = 0
-        if not self._serving:
+        if not self._preview:
             self.on_shutdown()
 
     def on_shutdown(self) -> None:
-        self._preview.stop()
+        if self._preview:
+            self._preview.stop()
         self._close()
         if self._next_site:
             self._next_site.discard()
 
     def _open_site(self) -> RenderedSite:
-        settings = replace(self._project.settings, low_priority=self._serving)
+        settings = replace(self._project.settings, low_priority=self._preview is not None)
         if self._rendered_site is None or self._rendered_site.session.settings != settings:
             self._close()
             self._rendered_site = RenderedSite(lambda: Session(settings, report=self._console.report))
@@ -211,7 +217,7 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
 
     def _complete(self, rendered_site: RenderedSite, files: Files, config: MkDocsConfig) -> None:
         """A build waits for all results. The preview does not, and sees new files as it sees a save."""
-        if self._serving or not rendered_site.pending:
+        if self._preview or not rendered_site.pending:
             return
         with collecting_new_files(self._project, files, config):
             rendered_site.complete(self._console)
@@ -224,3 +230,9 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         if self._rendered_site:
             self._rendered_site.close()
         self._rendered_site = None
+
+
+def _new_preview(*, whole_builds: bool) -> Preview:
+    from site_builder.hosts.mkdocs.preview.server import Preview  # a build needs none of this
+
+    return Preview(whole_builds=whole_builds)

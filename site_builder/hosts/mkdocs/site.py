@@ -71,11 +71,16 @@ def read_sources(
     for file in files.documentation_pages(inclusion=shown):
         if project.options.selects(file.src_uri):
             try:
-                sources[file.src_uri] = notebook_files.read(file, config) or _text(file)
+                sources[file.src_uri] = source_of(file, config)
             except LabError as error:
                 errors.append(str(error))
                 file.content_string = f"    {error}"  # MkDocs would stop at it, and so would its server
     return sources, errors
+
+
+def source_of(file: File, config: MkDocsConfig) -> Source:
+    """Raises LabError if the file cannot be read."""
+    return notebook_files.read(file, config) or _text(file)
 
 
 @contextlib.contextmanager

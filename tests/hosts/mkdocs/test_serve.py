@@ -2,6 +2,8 @@
 
 import time
 
+import pytest
+
 from tests.hosts.labs import FILES, configure, notebook, ran
 from tests.hosts.served import Served
 
@@ -72,3 +74,25 @@ def test_without_live_reload_the_first_page_is_complete(project):
     with Served(project.write(FILES), "--no-livereload") as served:
         assert "The score is 102." in served.text()
         assert ran(project) == ["demo", "demo"]
+
+
+def test_a_mistake_in_the_config_shows_its_cause_in_the_page(project):
+    with Served(project) as served:
+        served.shows("Home")
+        project.replace("mkdocs.yml", "material", "materail")
+        assert "Unrecognised theme name: 'materail'" in served.text()
+        configure(project, "[serach, live-lab]")
+        assert 'The "serach" plugin is not installed' in served.text()
+        configure(project, more="strict: true\n")
+        served.shows("Home")
+        project.write({"docs/index.md": "[A link](nowhere.md)"})
+        assert "'nowhere.md'" in served.text() and "strict mode" in served.text()
+
+
+@pytest.mark.parametrize("flags", [(), ("--clean",)])
+def test_an_optional_include_shows_once_its_file_arrives(project, flags):
+    project.write({"docs/index.md": 'Before {% include "../notes/extra.md" ignore missing %} after'})
+    with Served(project, *flags) as served:
+        served.shows("Before after")
+        project.write({"notes/extra.md": "and"})
+        served.shows("Before and after")

@@ -1,4 +1,4 @@
-// Under `mkdocs serve` only: moves a page's progress bars, and reloads it when its content has changed.
+// Under `mkdocs serve` only: moves a page's progress bars, and reloads it when it has changed.
 customElements.define("live-preview", class extends HTMLElement {
   connectedCallback() {
     this.look();
@@ -6,7 +6,7 @@ customElements.define("live-preview", class extends HTMLElement {
 
   async look() {
     if (!this.isConnected) return;
-    let pause = 300;
+    let pause = 100;
     try {
       if (!document.hidden) {
         const answer = await fetch(`${this.dataset.state}?page=${encodeURIComponent(this.dataset.page)}`);
