@@ -122,7 +122,7 @@ def test_a_code_edit_keeps_the_authors_place(project, page, features):
         served.shows("119")
         page.goto(served.url)
         here = page.locator("h2")
-        page.wait_for_function("customElements.get('live-table')")
+        page.wait_for_function("!!customElements.get('live-table')")
         here.evaluate("heading => scrollBy(0, heading.getBoundingClientRect().top - 300)")
         assert here.bounding_box()["y"] == pytest.approx(300, abs=3)
 

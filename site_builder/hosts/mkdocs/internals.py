@@ -11,6 +11,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
+import click
 from mkdocs.commands import build
 from mkdocs.structure.files import InclusionLevel
 from mkdocs.structure.pages import _RelativePathTreeprocessor
@@ -105,6 +106,15 @@ def search_entries(plugin: Any) -> list[Any]:
 
 
 # The server
+
+
+def has_live_reload() -> bool:
+    """Whether `serve` was started without --no-livereload. No plugin event tells that in time."""
+    context = click.get_current_context(silent=True)
+    flags = context.params if context else {}
+    if "no_livereload" in flags:  # ProperDocs
+        return not flags["no_livereload"]
+    return bool(flags.get("livereload", True))
 
 
 def stop_watching(server: LiveReloadServer) -> Callable[[], list[str]]:

@@ -62,11 +62,9 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         return super().load_config({}, config_file_path)
 
     def on_startup(self, *, command: str, dirty: bool) -> None:
-        # With --no-livereload nothing would ever replace a placeholder, so that waits as a build does.
-        context = click.get_current_context(silent=True)
-        reloads = context is None or context.params.get("livereload", True)
         self._dirty = dirty
-        if command == "serve" and reloads:
+        # With --no-livereload nothing would ever replace a placeholder, so that waits as a build does.
+        if command == "serve" and internals.has_live_reload():
             self._preview = _new_preview(whole_builds=dirty)
 
     @event_priority(FIRST)  # before other plugins note where the site goes
