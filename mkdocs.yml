@@ -81,6 +81,8 @@ nav:
       - manual/start.md
       - manual/experiments.md
       - manual/pages.md
+      - manual/statistics.md
+      - manual/values.md
       - manual/tables.md
       - manual/figures.md
       - manual/panels.md

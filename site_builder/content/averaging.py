@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from site_builder.content.rows import Rows
 from site_builder.content.wording import Wording, is_short
 from site_builder.data.rows import FAILED, Row, failure_of, grouped
+from site_builder.data.selection import EXPERIMENT
 from site_builder.data.statistics import Uncertainty
 
 Groups = Sequence[Sequence[Row]]
@@ -38,7 +39,7 @@ def pooled_text(groups: Groups, parameters: Sequence[str], metrics: Sequence[str
 
 
 def failures_text(failed: Sequence[Row]) -> str:
-    names = _joined(list(dict.fromkeys(failure.name for row in failed if (failure := failure_of(row)))))
+    names = _joined(sorted({failure.name for row in failed if (failure := failure_of(row))}))
     if len(failed) == 1:
         return f"1 trial failed with {names} and is left out"
     return f"{len(failed):,} trials failed with {names} and are left out"
@@ -68,6 +69,8 @@ def _pooled(groups: Groups, parameters: Sequence[str], metrics: Sequence[str]) -
     """The columns that tell apart the rows within a group: parameters, and then such as a curve's epoch."""
     names = [name for name in parameters if any(len(grouped(rows, [name])) > 1 for rows in groups)]
     alike = _still_alike(groups, names)
+    if names[:1] == [EXPERIMENT] and len(names) > 1 and _still_alike(groups, names[1:]) == alike:
+        del names[0]  # one experiment only adds seeds to the other
     columns = dict.fromkeys(name for rows in alike for row in rows for name in row)
     for name in columns:
         if not alike:

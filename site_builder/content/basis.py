@@ -5,9 +5,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from site_builder.content.averaging import failures_text
+from site_builder.data.kinds import order
 from site_builder.data.recording import Recording
 from site_builder.data.results import Results
-from site_builder.data.rows import Row, distinct
+from site_builder.data.rows import Row, distinct, failure_of
 from site_builder.data.selection import some
 
 MOST_VALUES = 6  # of a parameter, in a pop-up
@@ -85,9 +86,11 @@ def recording_lines(recordings: Iterable[Recording]) -> list[str]:
 
 
 def _rows_line(whole: Results, parts: list[Results]) -> str:
-    read = {id(row) for part in parts for row in part.outcomes}
-    outcomes = [row for row in whole.outcomes if id(row) in read]
-    failed = [row for row in whole.failed if id(row) in read]
+    if whole in parts:
+        parts, outcomes, failed = [], whole.outcomes, whole.failed
+    else:
+        outcomes = list({id(row): row for part in parts for row in part.outcomes}.values())
+        failed = [row for row in outcomes if failure_of(row)]
     count, total = len(outcomes) - len(failed), len(whole.outcomes) - len(whole.failed)
     share = "the only row" if total == 1 else f"all {total:,} rows"
     if count < total:
@@ -100,5 +103,5 @@ def _rows_line(whole: Results, parts: list[Results]) -> str:
 
 def _narrowed(name: str, rows: list[Row], whole: Results) -> str:
     """The values that the rows have in this column, unless those are all that there are."""
-    read, known = (distinct(row[name] for row in each if name in row) for each in (rows, whole.outcomes))
-    return f"{name}={some(read, MOST_VALUES)}" if len(read) < len(known) else ""
+    read = sorted(distinct(row[name] for row in rows if name in row), key=order)
+    return f"{name}={some(read, MOST_VALUES)}" if len(read) < len(whole.levels(name)) else ""

@@ -47,10 +47,12 @@ class Evidence:
     def __init__(self, language: str = "en") -> None:
         self.language = language
         self.basis: set[Source] = set()
+        self.has_untraced = False  # whether it read a variable that cannot tell where it came from
         self.comparisons: list[str] = []
         self.values: dict[str, str] = {}
 
     def witness(self, value: Any, name: str) -> Any:
+        self.has_untraced |= bool(name) and isinstance(value, bool | Mapping)
         if isinstance(value, Mapping):
             self.basis.update(source for each in value.values() for source in trail_of(each).basis)
         for each in value if isinstance(value, list | tuple) else [value]:
@@ -94,7 +96,7 @@ def checked(
     sources = [*rows_lines(basis), *recording_lines(recordings_of(basis))]
     if is_outdated(basis):
         return Claim((check, *sources), is_checked=False)
-    if log.outdated and not basis:  # nothing shows that it does not rest on those
+    if log.outdated and (evidence.has_untraced or not basis):  # nothing shows that it does not rest on those
         return Claim((check, *recording_lines(log.outdated)), is_checked=False)
     if (callable(outcome) and bool(outcome)) or isinstance(outcome, Iterator | Results):
         raise LabError(f"The check {check} is always true. Compare values, or end it with | list.")

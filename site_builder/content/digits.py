@@ -93,11 +93,11 @@ def is_date_format(spec: str) -> bool:
 
 def natural_format(name: str, values: Sequence[Any]) -> str | None:
     """The format that a column asks for by what it holds: years, or moments that share a precision."""
-    present = [value for value in values if not missing(value)]
-    if present and all(isinstance(value, datetime.datetime | datetime.time) for value in present):
-        precisions = [precision for value in present if (precision := _precision(value))]
+    first = next((value for value in values if not missing(value)), None)
+    if isinstance(first, datetime.datetime | datetime.time):
+        precisions = [precision for value in values if (precision := _precision(value))]
         return max(precisions, key=TIME_PRECISIONS.index, default=None)
-    return "zg" if present and _are_years(name, present) else None
+    return "zg" if first is not None and _are_years(name, values) else None
 
 
 def year_format(name: str, value: Any) -> str | None:
@@ -107,10 +107,14 @@ def year_format(name: str, value: Any) -> str | None:
 
 def _are_years(name: str, values: Sequence[Any]) -> bool:
     """A wrong yes costs only a thousands separator."""
-    if not all(is_finite(value) and 0 < value < 10_000 and value == int(value) for value in values):
+    possible = range(1, 10_000) if _YEAR_IN_NAME.search(name) else LIKELY_YEARS
+    if not all(missing(value) or _is_whole_in(value, possible) for value in values):
         return False
-    is_likely = all(int(value) in LIKELY_YEARS for value in values) and any(value % 100 for value in values)
-    return is_likely or bool(_YEAR_IN_NAME.search(name))
+    return possible != LIKELY_YEARS or any(value % 100 for value in values if not missing(value))
+
+
+def _is_whole_in(value: Any, numbers: range) -> bool:
+    return is_finite(value) and value == int(value) and int(value) in numbers
 
 
 def _number(value: float, spec: str | None) -> str:
@@ -161,7 +165,7 @@ def _moment(value: datetime.date | datetime.time, spec: str | None, written: Not
     return value.isoformat()
 
 
-def _precision(value: datetime.date | datetime.time) -> str | None:
+def _precision(value: object) -> str | None:
     """The coarsest that loses nothing. None for a day, which a frame holds as its midnight."""
     if not isinstance(value, datetime.datetime | datetime.time):
         return None

@@ -100,7 +100,7 @@ class MeasuredResults(Results):
         if not is_number(value):
             return value
         label = f"{statistic}{metric} in {self._label}"
-        spec = natural_format(metric, self.whole._values(metric)) if 1000 <= value < 10_000 else None
+        spec = natural_format(metric, self.whole.levels(metric))
         return self._number(value, label, self._detail(metric), self._basis, spec)
 
     def _measured(self, estimate: E, subject: str, detail: str, basis: Basis) -> E:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from site_builder.content.digits import show
 from site_builder.data.kinds import identity as identity
 from site_builder.data.kinds import is_number as is_number
 from site_builder.data.results import Results
@@ -69,10 +70,15 @@ def read(data: Any, function: str) -> Rows:
     if not names:
         raise LabError(f"{function}() was given no rows.")
     if not all(isinstance(name, str) for name in names):
-        rows = [{str(name): value for name, value in row.items()} for row in rows]
+        rows = [{_as_name(name): value for name, value in row.items()} for row in rows]
     if results is not None:
         rows = [_with_none_named(row, results.parameters) for row in rows]
-    return Rows(rows, tuple(dict.fromkeys(map(str, names))), results)
+    return Rows(rows, tuple(dict.fromkeys(map(_as_name, names))), results)
+
+
+def _as_name(key: Any) -> str:
+    """A dict's keys may be of any kind, as a series' labels are."""
+    return show(key) if isinstance(key, datetime.date | datetime.timedelta) else str(key)
 
 
 def _with_none_named(row: Row, parameters: tuple[str, ...]) -> Row:

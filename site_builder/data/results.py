@@ -12,7 +12,7 @@ from site_builder.data.rows import FAILED as FAILED
 from site_builder.data.rows import Row as Row
 from site_builder.data.rows import distinct, grouped
 from site_builder.data.rows import failure_of as failure_of
-from site_builder.data.selection import Selection, some
+from site_builder.data.selection import EXPERIMENT, Selection, some
 from site_builder.data.statistics import Comparison, Estimate, Student
 from site_builder.errors import LabError
 
@@ -76,12 +76,13 @@ class Results(Selection):
         if {id(row) for row in left.rows} & {id(row) for row in right.rows}:
             raise LabError(f"{left} and {right} share trials, so they cannot be compared. Select two groups.")
         varying = {*left._varying(), *right._varying()} - {*first, *second}
-        mine, theirs = (side._by_key(metric, sorted(varying)) for side in (left, right))
-        if mine and mine.keys() == theirs.keys():
-            result = statistics.paired_test(list(mine.values()), [theirs[key] for key in mine], self.student)
-        else:
-            result = statistics.welch_test(left.numbers(metric), right.numbers(metric), self.student)
-        return left._in_units(result, metric)
+        for names in (sorted(varying - {EXPERIMENT}), sorted(varying)):
+            mine, theirs = (side._by_key(metric, names) for side in (left, right))
+            if mine and mine.keys() == theirs.keys():
+                pairs = list(mine.values()), [theirs[key] for key in mine]
+                return left._in_units(statistics.paired_test(*pairs, self.student), metric)
+        groups = left.numbers(metric), right.numbers(metric)
+        return left._in_units(statistics.welch_test(*groups, self.student), metric)
 
     def value(self, metric: str, /, **params: Any) -> Any:
         """The one value on which the selected rows agree. It need not be a number."""

@@ -25,11 +25,13 @@ class Selection:
     def _start(self, name: str, outcomes: list[Row]) -> None:
         self.name = name
         self.outcomes = outcomes  # the rows, and among them one for each trial that failed
+        self.failed = [row for row in outcomes if FAILED in row]  # with an exception that is tolerated
         self.selection: tuple[tuple[str, Any], ...] = ()  # what `where` was given on the way here
         self._whole: Any = self
         self._finished = [row for row in outcomes if FAILED not in row]
         self._metrics: tuple[str, ...] | None = None
         self._indexes: dict[str, dict[Hashable, set[int]]] = {}
+        self._levels: dict[str, list[Any]] = {}
         self._derived: dict[str, Self] = {}
 
     @property
@@ -41,11 +43,6 @@ class Selection:
     def whole(self) -> Self:
         """The results that `where` was first called on."""
         return cast(Self, self._whole)
-
-    @property
-    def failed(self) -> list[Row]:
-        """A row for each trial that raised an exception which its experiment tolerates."""
-        return [row for row in self.outcomes if failure_of(row)]
 
     @property
     def metrics(self) -> tuple[str, ...]:
@@ -92,6 +89,12 @@ class Selection:
         """The values of a metric or parameter, from the rows that have it."""
         self._check_has(name)
         return [row[name] for row in self.rows if name in row]
+
+    def levels(self, name: str) -> list[Any]:
+        """Each value of a column once."""
+        if name not in self._levels:
+            self._levels[name] = distinct(row[name] for row in self.outcomes if name in row)
+        return self._levels[name]
 
     def __add__(self, other: object) -> Self:
         if not isinstance(other, Selection):
@@ -153,10 +156,10 @@ class Selection:
         for value in wanted if is_several else [wanted]:
             key = _key_in(known, value)
             if key not in known:  # in a list too, where a typo would quietly narrow the selection
-                values = distinct(row[name] for row in self.whole.outcomes if name in row)
+                values = self.whole.levels(name)
                 raise LabError(f"No row of {self.name} has {name}={value!r}. It has {some(values)}.")
             found.append(index.get(key, set()))
-        if name not in self.parameters and len(self._finished) < len(self.outcomes):
+        if name not in self.parameters and self.failed:
             found += self._index(FAILED).values()  # a failed trial might have had such a row
         return found[0] if len(found) == 1 else set().union(*found)
 

@@ -85,7 +85,7 @@ def like(values: Sequence[Any], number: float) -> Any:
 def average(numbers: Sequence[float]) -> float:
     """The mean. It is the same in any order of the numbers, and exact when they are all equal."""
     if numbers.count(numbers[0]) == len(numbers):
-        return numbers[0]
+        return numbers[0] + 0  # the mean of several True is 1
     try:
         return math.fsum(numbers) / len(numbers)
     except (ValueError, OverflowError):  # fsum refuses infinities of both signs, and sums that reach one

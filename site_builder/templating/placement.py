@@ -5,9 +5,10 @@ import re
 from typing import Literal
 from urllib.parse import quote
 
+from site_builder.content.basis import recording_lines
 from site_builder.content.captions import CrossReference
 from site_builder.content.digits import DASH
-from site_builder.content.inline import Code
+from site_builder.content.inline import Code, Number
 from site_builder.content.numbers import not_a_number
 from site_builder.errors import LabError
 from site_builder.renderers.html.markup import markup
@@ -100,6 +101,9 @@ class _Writer:
     def sentence(self, piece: Value | Html) -> str | None:
         if isinstance(piece, Html):
             return None
+        if piece.outdated:
+            tip = "\n".join(recording_lines(piece.outdated))
+            return self.printer.embed(Number(piece.text, piece.value, tip, is_outdated=True))
         if (number := number_content(piece.value, piece.text)).provenance:
             return self.printer.embed(number)
         return escape(piece.text) if len(piece.text) < _LONG else self.html(piece)

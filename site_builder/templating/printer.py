@@ -2,13 +2,13 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 from markupsafe import Markup
 
-from site_builder.content.basis import is_outdated, lacks_trials
+from site_builder.content.basis import Source, is_outdated, lacks_trials, recordings_of
 from site_builder.content.captions import CrossReference
 from site_builder.content.claims import Claim
 from site_builder.content.digits import show, year_format
@@ -16,6 +16,7 @@ from site_builder.content.inline import Code, Number
 from site_builder.content.numbers import Formatted, not_a_number, provenance, trail_of
 from site_builder.data.kinds import is_number, missing
 from site_builder.data.pictures import Picture
+from site_builder.data.recording import Recording
 from site_builder.data.results import Results
 from site_builder.data.statistics import Estimate
 from site_builder.data.values import Figure
@@ -41,8 +42,8 @@ class Printer:
         self._references: dict[str, CrossReference] = {}  # by token
         self._muted = False
 
-    def put(self, value: Any, label: str, place: Place) -> str:
-        """`label` is the expression as written."""
+    def put(self, value: Any, label: str, place: Place, read: Iterable[Source] = ()) -> str:
+        """`label` is the expression as written, and `read` is what it read."""
         if isinstance(value, Unknown):
             return self.placeholder(value)
         if isinstance(value, Markup):
@@ -53,7 +54,9 @@ class Printer:
             return self._number(
                 value, getattr(value, "spec", None) or year_format(label, value), label, place
             )
-        return "".join(self._text(part) for part in _AROUND_TOKENS.split(self._as_text(value, label)))
+        outdated = tuple(each for each in recordings_of(read) if each.outdated)
+        parts = _AROUND_TOKENS.split(self._as_text(value, label))
+        return "".join(self._text(part, outdated) for part in parts)
 
     def inline_value(self, value: Any) -> Number:
         """A number or a text as it would print in a sentence."""
@@ -134,10 +137,10 @@ class Printer:
         finally:
             self._muted = False
 
-    def _text(self, text: str) -> str:
-        if not text or text.isalnum() or TOKEN.fullmatch(text):
+    def _text(self, text: str, outdated: tuple[Recording, ...]) -> str:
+        if not text or (text.isalnum() and not outdated) or TOKEN.fullmatch(text):
             return text
-        return self.tokens.add(Value(text, text))
+        return self.tokens.add(Value(text, text, outdated=outdated))
 
     def _reference_piece(self, reference: CrossReference) -> Html:
         number = self.page.ids.number(reference.id)

@@ -8,6 +8,7 @@ import math
 import re
 from dataclasses import dataclass
 
+from site_builder.data.recording import Recording
 from site_builder.templating.ids import Place as Place
 from site_builder.templating.page import Html
 
@@ -29,6 +30,7 @@ class Value:
     label: str = ""
     place: Place = ("", 0)
     for_programs: str | None = None  # a number with a point and no separators, whatever the language
+    outdated: tuple[Recording, ...] = ()  # the records behind a text that no longer hold
 
     @property
     def is_nan(self) -> bool:

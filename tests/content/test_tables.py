@@ -1,4 +1,5 @@
 import csv
+import datetime
 import io
 import math
 import re
@@ -7,6 +8,9 @@ from urllib.parse import unquote
 import pytest
 from bs4 import BeautifulSoup
 
+from site_builder.data.kinds import Category, Exact, Failure, Interval
+from site_builder.data.results import Results
+from site_builder.data.rows import FAILED
 from site_builder.errors import LabError
 from site_builder.renderers.html.dispatch import to_html
 from site_builder.templating.functions.table import table
@@ -133,6 +137,8 @@ def test_no_recorded_number_hides_another(page):
         ({"rows": "widht"}, "Did you mean 'width'"),
         ({"rows": "width", "value": "head"}, "'head' is not a number"),
         ({"rows": "seed", "columns": ["width", "head"]}, "columns takes one name"),
+        ({"error": "std"}, '"sd", "sem" or "ci"'),
+        ({"formats": {"ap": 2}}, "format of 'ap'"),
         ({"best": "largest"}, '"high" or "low"'),
         ({"sort": "-pa"}, "no column 'pa'"),
         ({"formats": {"ap": "%.2f"}}, "not a Python format"),
@@ -150,3 +156,118 @@ def test_no_recorded_number_hides_another(page):
 def test_bad_input_is_named(page, sweep, options, message):
     with pytest.raises(LabError, match=re.escape(message)):
         table(page, **{"data": sweep} | options)
+
+
+def caption(soup):
+    return " ".join(soup.figcaption.get_text().split()).removesuffix("Download CSV").strip()
+
+
+def trials(*scores):
+    """An arm for each list of scores, in which a dict is a trial's whole outcome."""
+    rows = [
+        {"arm": arm, "seed": seed} | (score if isinstance(score, dict) else {"ap": score})
+        for arm, own in zip("abc", scores, strict=False)
+        for seed, score in enumerate(own)
+    ]
+    return Results("arms", "", ("arm", "seed"), rows)
+
+
+@pytest.mark.parametrize(
+    ("options", "note"),
+    [
+        ({"rows": ["width", "head"]}, "Mean ± standard deviation over 2 seeds."),
+        ({"rows": "width", "columns": "seed", "spread": False}, "Mean over 2 values of head."),
+        (
+            {"rows": "width", "error": "sem"},
+            "Mean ± standard error of 4 values, over 2 values of head and 2 seeds.",
+        ),
+        ({"rows": ["width", "head", "seed"]}, ""),
+    ],
+)
+def test_a_table_says_what_it_averaged_whatever_its_caption(soup, sweep, options, note):
+    assert caption(soup(sweep, value="ap", caption="Scores.", **options)) == f"Scores. {note}".strip()
+
+
+def test_the_epochs_of_a_curve_and_the_columns_of_plain_rows_are_named_too(soup):
+    rows = [
+        {"seed": s, "noise": 1 / (7 + s + e), "epoch": e, "loss": e} for s in (0, 1) for e in range(3 + s)
+    ]
+    for data in (rows, Results("fit", "", ("seed",), rows)):
+        assert caption(soup(data, value="loss")).endswith("of 7 values, over 2 seeds and 4 epochs.")
+        assert caption(soup(data, rows="seed", value="loss")).endswith("over 3 to 4 epochs.")
+
+
+@pytest.mark.parametrize(
+    ("error", "shown", "name"), [("sd", "0.82", "std"), ("sem", "0.58", "sem"), ("ci", "2.48", "ci95")]
+)
+def test_error_chooses_what_the_spread_is(soup, error, shown, name):
+    html = soup(trials([1, 2, 3]), rows="arm", error=error)
+    assert (cells(html)[1][1], downloaded(html)[0][2]) == (f"2.00 ± {shown}", f"ap {name}")
+
+
+def test_an_experiment_that_only_adds_seeds_is_not_named(soup):
+    later = Results("later", "", ("arm", "seed"), [{"arm": "a", "seed": 2, "ap": 3}])
+    assert caption(soup(trials([1, 2]) + later, rows="arm")).endswith("deviation over 3 seeds.")
+    assert "2 values of experiment and 3 seeds" in caption(soup(trials([1, 2, 3]) + later, rows="arm"))
+
+
+def test_one_trial_has_no_interval(page):
+    with pytest.raises(LabError, match="at least 2 values of 'ap', and arm='b', seed=0 has 1"):
+        table(page, trials([1, 2], [3]), rows="arm", error="ci")
+
+
+def test_a_mean_that_lacks_trials_says_so_and_is_never_best(soup):
+    html = soup(trials([1, 2, 3], [9, {}, {}]), rows="arm", best="high")
+    assert cells(html)[2] == ["b", "9.00 (1 of 3)"]
+    assert [best.get_text() for best in html.select(".ll-best")] == ["2.00"]
+    assert downloaded(html)[2] == ["b", "9", "", "1"]
+
+
+def test_a_tolerated_failure_is_named_in_its_cell(soup):
+    failed = {FAILED: Failure("MemoryError", "<4 GB>")}
+    results = trials([failed, failed], [1, failed], [1, 3])
+    html = soup(results, rows="arm", error="sem", sort="ap")
+    assert cells(html)[1:] == [["b", "1 (1 of 2, MemoryError)"], ["c", "2 ± 1"], ["a", "MemoryError"]]
+    assert "3 trials failed with MemoryError and are left out." in caption(html)
+    assert html.select("td")[-1]["title"] == "MemoryError: <4 GB>"
+    assert cells(soup(results))[:2] == [["arm", "seed", "ap"], ["a", "0", "MemoryError"]]
+    assert downloaded(html)[-1][:2] == downloaded(soup(results))[1][::2] == ["a", "MemoryError"]
+
+
+def test_each_kind_of_value_reads_sorts_and_downloads_as_itself(soup):
+    columns = {
+        "year": [2024, 2023],
+        "at": [datetime.datetime(2024, 10, 1, 9, 30), datetime.datetime(2024, 3, 2)],
+        "took": [datetime.timedelta(minutes=10), datetime.timedelta(seconds=-9)],
+        "price": [Exact("250000"), Exact("19.90")],
+        "level": [Category("high", 1), Category("low", 0)],
+        "bin": [Interval(10, 20), Interval(4, 10)],
+    }
+    for name in columns:
+        html = soup(columns, sort=name)
+        assert cells(html)[1] == ["2023", "2024-03-02 00:00", "-9 s", "19.90", "low", "(4, 10]"]
+    assert downloaded(html)[0][2] == "took (s)"
+    assert downloaded(html)[1] == ["2023", "2024-03-02", "-9.0", "19.90", "low", "(4, 10]"]
+
+
+def test_means_of_prices_keep_their_cents_and_durations_have_a_spread(soup):
+    prices = {"a": ["250000", "250000"], "b": ["19.90", "19.90"]}
+    rows = [
+        {"k": k, "price": Exact(price), "took": datetime.timedelta(seconds=2 + 2 * n)}
+        for k, own in prices.items()
+        for n, price in enumerate(own)
+    ]
+    assert cells(soup(rows, rows="k"))[2] == ["b", "19.90", "3 s ± 1 s"]
+
+
+def test_a_cell_shows_a_picture_from_a_file_of_the_site(soup, page):
+    drawing = '<svg xmlns="http://www.w3.org/2000/svg" width="480" height="240"><title>A dot</title></svg>'
+    image = soup([{"n": 1, "sample": drawing}]).td.find_next("img")
+    assert (image["alt"], image["width"], image["height"]) == ("A dot", "240", "120")
+    assert page.files[image["src"].removeprefix("/")].startswith(b"<svg")
+
+
+def test_each_download_has_a_name_of_its_own(soup, sweep):
+    tables = [soup(sweep), soup(sweep, "width", value="ap"), soup(sweep.where(seed=0)), soup(sweep, id="all")]
+    names = ["sweep.csv", "sweep-ap-by-width.csv", "sweep-2.csv", "all.csv"]
+    assert [html.a["download"] for html in tables] == names

@@ -1,5 +1,4 @@
 import math
-import time
 
 import pytest
 
@@ -69,8 +68,14 @@ def test_a_bad_request_says_what_there_is(r, ask, says):
         ask(r)
 
 
-def test_hundreds_of_selections_from_many_rows_are_quick():
-    r = results([{"width": w, "seed": s, "score": w} for w in range(500) for s in range(200)])
-    start = time.process_time()
-    assert [r.mean("score", width=w, seed=[0, 1]) for w in range(500)] == list(range(500))
-    assert time.process_time() - start < 2  # a scan for each would take ten times as long
+def test_many_selections_read_each_row_only_a_few_times():
+    class Row(dict):
+        reads = 0
+
+        def __getitem__(self, name):
+            Row.reads += 1
+            return super().__getitem__(name)
+
+    r = results([Row(width=w, seed=s, score=w) for w in range(200) for s in range(20)])
+    assert [r.mean("score", width=w, seed=[0, 1]) for w in range(200)] == list(range(200))
+    assert Row.reads < 10 * len(r)

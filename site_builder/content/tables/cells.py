@@ -10,7 +10,7 @@ from typing import NamedTuple
 from site_builder.content.tables.ranking import is_empty, ranks
 from site_builder.content.tables.sheets import Cell, Column, Sheet, decimals_of
 from site_builder.content.wording import Wording, shared_format
-from site_builder.data.kinds import Failure, is_number
+from site_builder.data.kinds import Failure, Interval, Period, is_number
 from site_builder.data.pictures import Picture, as_picture
 
 
@@ -38,6 +38,7 @@ class Heading(NamedTuple):
     is_key: bool
     is_numeric: bool
     is_text: bool  # the column holds plain texts, which sort by the alphabet of their language
+    is_unbroken: bool  # it holds dates or intervals, which must not wrap
 
 
 @dataclass(frozen=True)
@@ -106,6 +107,7 @@ def _heading(column: Column, cells: list[Cell], words: Wording) -> Heading:
         is_key=column.is_key,
         is_numeric=all(is_number(value) or isinstance(value, datetime.timedelta) for value in values),
         is_text=all(type(value) is str for value in values),
+        is_unbroken=all(isinstance(value, datetime.date | Period | Interval) for value in values),
     )
 
 

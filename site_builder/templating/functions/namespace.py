@@ -14,11 +14,11 @@ from site_builder.data.kinds import Category, extreme
 from site_builder.errors import LabError, suggest
 from site_builder.renderers.html.dispatch import RENDERERS
 from site_builder.templating.functions.code import quote, ref, source
+from site_builder.templating.functions.fetching import constant, results, run
 from site_builder.templating.functions.figure import figure
 from site_builder.templating.functions.filters import see
 from site_builder.templating.functions.panel import panel
 from site_builder.templating.functions.table import table
-from site_builder.templating.functions.values import constant, results, run
 from site_builder.templating.language.evaluation import Evaluation
 from site_builder.templating.language.unknown import Undefined, Unknown
 from site_builder.templating.option_keys import OPTIONS

@@ -66,8 +66,10 @@ class Evaluation:
 
     def put(self, place: Place, label: str, compute: Lazy) -> Markup:
         def printed() -> Any:
-            value = traced(compute, self.printer.page.reads)
-            return self.printer.put(value if self._doubt is None else self._doubt, label, place)
+            log = self.printer.page.reads
+            with log.watching() as read:
+                value = traced(compute, log)
+            return self.printer.put(value if self._doubt is None else self._doubt, label, place, read)
 
         text = self.guard(place, printed)
         return Markup(self.printer.placeholder(text) if isinstance(text, Unknown) else text)
