@@ -8,6 +8,7 @@ from lab.network import with_ones
 from lab.prune import group_gradient, importance
 from lab.train import CE, KD, FixedSource
 from lab.world import World
+from tests.lab.gradients import finite_differences
 
 N = 7
 GROUPS = groups(World())
@@ -16,19 +17,6 @@ LOSSES = {
     **{f"KD T={T}": (KD(T), 20) for T in (0.5, 1, 4)},
     **{f"KD T={T} {head}": (KD(T, group=G), G.shape[1]) for T in (1, 4) for head, G in GROUPS.items()},
 }
-
-
-def finite_differences(f, array, h=1e-6):
-    """The gradient of f(), which reads `array`."""
-    gradient = np.zeros_like(array)
-    for index in np.ndindex(array.shape):
-        before = array[index]
-        array[index] = before + h
-        up = f()
-        array[index] = before - h
-        gradient[index] = (up - f()) / (2 * h)
-        array[index] = before
-    return gradient
 
 
 def problem(loss, K):

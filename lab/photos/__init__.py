@@ -1,0 +1,1 @@
+"""The data and the networks of the page "On photographs"."""
