@@ -84,6 +84,11 @@ class BuildSteps:
         is_draft = page.file.inclusion is InclusionLevel.DRAFT
         build._build_page(page, self.config, all_pages, self.nav, self.env, excluded=is_draft)
 
+    def index(self, page: Page) -> None:
+        """Shows a page that has just been converted to the search plugin, without the cost of the theme."""
+        context = build.get_context(self.nav, [], self.config, page)
+        self.config.plugins.on_page_context(context, page=page, config=self.config, nav=self.nav)
+
     def write_template(self, name: str) -> None:
         """Writes a file such as 404.html or sitemap.xml."""
         if name in self.config.extra_templates:

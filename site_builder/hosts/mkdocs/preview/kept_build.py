@@ -42,7 +42,7 @@ class KeptBuild:
         self._live_titles = set(filter(self._has_live_title, self._pages))
         self._doubtful_titles: set[str] = set()  # the pages to convert before the navigation is shown
         self._backlog: deque[str] = deque()  # the pages to render next
-        self._unindexed: set[str] = set()  # the pages to write before the search index is
+        self._unindexed: set[str] = set()  # the pages whose entries in the search index are old
         self._current = {*self._page_at, *self._templates, *SUMMARIES}  # the built files that are up to date
 
     # Changes
@@ -119,7 +119,7 @@ class KeptBuild:
 
     def _advance_summaries(self) -> bool:
         if self._unindexed:
-            self._update_page(next(iter(self._unindexed)))
+            self._index(self._unindexed.pop())
             return False
         if self.render_next():
             return False
@@ -128,6 +128,13 @@ class KeptBuild:
             self._publisher.write_numbers([entry.rendered.page for entry in self._site.entries])
             self._current.update(SUMMARIES)
         return True
+
+    def _index(self, path: str) -> None:
+        if self._behind([path]):
+            self._render(path)
+        self._convert(path)
+        self._steps.index(self._pages[path])
+        self._unindexed.discard(path)
 
     def _write_search_index(self) -> None:
         for name, by_page in self._events.search_entries.items():

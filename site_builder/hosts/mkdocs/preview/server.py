@@ -12,7 +12,7 @@ import logging
 import posixpath
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import parse_qs
@@ -140,9 +140,14 @@ class Preview:
             with self._turns.patient():
                 if not self._catch_up():
                     return False
-        if self._site and not self._site.session.wait(0):  # the trials need the processors
-            self._rest_until = time.monotonic() + IDLE_SHARE * (time.monotonic() - start)
+        self._rest_if_trials_run(start)
         return True
+
+    def _rest_if_trials_run(self, start: float) -> None:
+        """They need the processors, so background work that began at `start` is followed by a pause."""
+        if self._site and not self._site.session.wait(0):
+            now = time.monotonic()
+            self._rest_until = max(self._rest_until, now + IDLE_SHARE * (now - start))
 
     def _catch_up(self) -> bool:
         """Takes one step, and says whether there was one to take."""
@@ -217,15 +222,20 @@ class Preview:
     @contextlib.contextmanager
     def _up_to_date(self, built_file: str, *, look: bool = False) -> Iterator[None]:
         """Holds the turn once the file is up to date. The search index takes many turns, so no save waits."""
-        turn: Callable[[], contextlib.AbstractContextManager[None]] = self._turns.urgent
+        with self._turns.urgent():
+            if look:
+                self._follow_edits()
+            if self._advance(built_file):
+                yield
+                return
         while True:
-            with turn():
-                if look:
-                    self._follow_edits()
+            time.sleep(max(0, self._rest_until - time.monotonic()))
+            with self._turns.patient():
+                start = time.monotonic()
                 if self._advance(built_file):
                     yield
                     return
-            turn = self._turns.patient
+                self._rest_if_trials_run(start)
 
     def _advance(self, built_file: str) -> bool:
         if self._kept and not self._stopped.is_set():
