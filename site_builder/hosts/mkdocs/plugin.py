@@ -19,6 +19,7 @@ from site_builder.engine.session import Session
 from site_builder.errors import LabError
 from site_builder.hosts.console import Console, report_of
 from site_builder.hosts.mkdocs import internals, languages, notebook_page
+from site_builder.hosts.mkdocs.compiled_theme import CompiledTheme
 from site_builder.hosts.mkdocs.finishing import finish_html, finish_page
 from site_builder.hosts.mkdocs.next_site import NextSite
 from site_builder.hosts.mkdocs.site import collecting_new_files, project_of, read_sources, site_of, with_body
@@ -135,6 +136,8 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     @event_priority(100)
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
         assert self._rendered_site
+        if env.bytecode_cache is None:
+            env.bytecode_cache = CompiledTheme(self._rendered_site.session.memo, config.theme.custom_dir)
         errors = [*self._unreadable, *self._rendered_site.errors]
         if self._preview:
             self._preview.log_errors(errors)

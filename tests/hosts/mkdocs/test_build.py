@@ -132,3 +132,20 @@ def test_a_terminal_gets_a_bar_and_ctrl_c_leaves_no_worker_and_the_last_site(pro
     assert workers
     assert not psutil.wait_procs(workers, 2)[1]
     assert text(project) == "Home"
+
+
+def test_the_compiled_theme_is_kept_but_never_outlives_what_it_came_from(project):
+    hook = "def on_env(env, **_):\n    env.filters['stamp'] = lambda text: text + ' one'\n"
+    footer = '{% extends "base.html" %}{% block footer %}{{ "Stamp" | stamp }}{% endblock %}'
+    configure(project, more="hooks: [hook.py]\n").write({"hook.py": hook, "theme/main.html": footer})
+    project.replace("mkdocs.yml", "font: false", "font: false, custom_dir: theme")
+    project.build()
+    first = (project.root / "site/index.html").read_text("utf-8")
+    project.replace("hook.py", "' one'", "' two!'")
+    project.build()
+    assert (project.root / "site/index.html").read_text("utf-8") == first.replace("Stamp one", "Stamp two!")
+    assert "Stamp one" in first
+
+    project.replace("hook.py", "    env.f", "    env.trim_blocks = env.lstrip_blocks = True\n    env.f")
+    project.build()
+    assert (project.root / "site/index.html").read_text("utf-8").count("\n") < first.count("\n")

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING, Any
 
-from jinja2.bccache import Bucket, BytecodeCache
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 
 from site_builder.hosts.mkdocs import internals
@@ -25,19 +24,6 @@ VERSION_SLOT = "live-lab-version-slot"
 PROGRESS = re.compile(r'<progress[^>]*>[^<]*|<span class="ll-count">[^<]*')  # which moves with no reload
 
 
-class CompiledTemplates(BytecodeCache):
-    """MkDocs would compile the theme again for each build. Jinja checks that the source is still the same."""
-
-    def __init__(self) -> None:
-        self._kept: dict[str, bytes] = {}
-
-    def load_bytecode(self, bucket: Bucket) -> None:
-        bucket.bytecode_from_string(self._kept.get(bucket.key, b""))
-
-    def dump_bytecode(self, bucket: Bucket) -> None:
-        self._kept[bucket.key] = bucket.bytecode_to_string()
-
-
 class PageEvents(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
     """A second plugin, which joins each build of the preview."""
 
@@ -46,7 +32,7 @@ class PageEvents(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         self.versions: dict[str, str] = {}  # a hash of each page, by its path in the built site
         self.files_read: dict[str, set[str]] = {}  # while converting each page, by its path in docs
         self.search_entries: dict[str, dict[str, list[Any]]] = {}  # by plugin, then by page
-        self._templates, self._opened = CompiledTemplates(), OpenedFiles()
+        self._opened = OpenedFiles()
         self._entry_counts: dict[str, int] = {}
 
     def join(self, config: MkDocsConfig) -> None:
@@ -57,7 +43,6 @@ class PageEvents(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
         self._nav = nav
 
     def on_env(self, env: Environment, /, *, config: MkDocsConfig, files: Files) -> None:
-        env.bytecode_cache = env.bytecode_cache or self._templates
         self.steps = internals.BuildSteps(config, files, self._nav, env)
 
     @event_priority(-100)
