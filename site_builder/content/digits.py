@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from site_builder.data.kinds import Exact, Failure, Interval, is_finite, is_number
+from site_builder.data.kinds import Exact, Failure, Interval, Period, is_finite, is_number
 from site_builder.data.kinds import missing as missing
 from site_builder.errors import LabError
 
 DASH = "—"
 TIME_PRECISIONS = ("minutes", "seconds", "milliseconds", "microseconds")  # formats for a time of day
 LIKELY_YEARS = range(1900, 2101)
+_TIMES = (datetime.date, datetime.time, datetime.timedelta, Period)  # whose `repr` is no text for a reader
 _YEAR_IN_NAME = re.compile(r"(?<![a-z])year(?![a-z])", re.IGNORECASE)
 _YEAR_AT_END = re.compile(r"""(?<![a-z])year(['"]\]|\(\))?$""", re.IGNORECASE)
 _DATE_DIRECTIVE = re.compile(r"%[a-zA-Z]")
@@ -77,6 +78,8 @@ def show(value: Any, spec: str | None = None, language: Language = "en") -> str:
         return _duration(value, spec, written)
     if isinstance(value, Interval):
         return _interval(value, spec, written)
+    if isinstance(value, list) and any(isinstance(item, _TIMES) for item in value):
+        return f"[{', '.join(show(item, None, written) for item in value)}]"
     return value.name if isinstance(value, Failure) else str(value)
 
 
@@ -191,7 +194,7 @@ def _with_names(spec: str, value: datetime.date | datetime.time, written: Notati
 
 def _duration(value: datetime.timedelta, spec: str | None, written: Notation) -> str:
     """Such as "250 ms", "1.5 s" or "2 h 5 min". With a number's format, always in seconds."""
-    if spec and not is_date_format(spec):
+    if spec and not is_date_format(spec) and not spec.endswith("%"):
         return f"{show(value.total_seconds(), spec, written)} s"
     sign, seconds = "-" if value.days < 0 else "", abs(value.total_seconds())
     if 0 < seconds < 1:

@@ -84,6 +84,7 @@ def test_the_full_table_has_every_trial_and_can_be_folded(soup, sweep):
         ([2e-9, 0.5], ["2e-09", "0.5"]),
         ([10**20 + 1, 3], ["100,000,000,000,000,000,001", "3"]),
         ([1.5, None, math.nan, math.inf], ["1.5", "—", "—", "∞"]),
+        (["<svg onload=f()>", "<svg><b></svg>"], ["<svg onload=f()>", "<svg><b></svg>"]),
         (["3.10", "007", True, [1, 2]], ["3.10", "007", "True", "[1, 2]"]),
     ],
 )

@@ -58,3 +58,8 @@ def test_a_year_has_no_separator_and_a_count_of_its_size_does(show):
 def test_a_decimal_keeps_its_digits_through_a_sentence(show):
     page = '{{ r.value("price", year=2023) }} {{ r.min("price") * 3 }} {{ r.column("price") | sum }}'
     assert show(page).text == "19.90 59.70 250,019.90"
+
+
+def test_dates_print_in_a_list_and_as_json(show):
+    page = '{{ r.column("day") }} {{ r.rows[0].day | tojson }}'
+    assert show(page).text == '[2023-03-02, 2024-10-01] "2023-03-02"'

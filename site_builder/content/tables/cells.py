@@ -12,6 +12,7 @@ from site_builder.content.tables.sheets import Cell, Column, Sheet, decimals_of
 from site_builder.content.wording import Wording, shared_format
 from site_builder.data.kinds import Failure, Interval, Period, is_number
 from site_builder.data.pictures import Picture, as_picture
+from site_builder.errors import LabError
 
 
 class Text(NamedTuple):
@@ -112,12 +113,22 @@ def _heading(column: Column, cells: list[Cell], words: Wording) -> Heading:
 
 
 def _text(cell: Cell, column: Column, spec: str | None, words: Wording) -> Text:
-    if isinstance(cell.value, str | Picture) and (picture := as_picture(cell.value, repr(column.name))):
+    if picture := _picture(cell.value):
         return Text(picture.description or words.name(column.name), picture=picture)
     if column.is_key:
         return Text(words.key(column.name, cell.value))
     text = cell_text(cell, spec, words)
     return text._replace(shown=words.key(column.name, cell.value)) if isinstance(cell.value, str) else text
+
+
+def _picture(value: object) -> Picture | None:
+    """A text that only starts like SVG stays text."""
+    if isinstance(value, str):
+        try:
+            return as_picture(value)
+        except LabError:
+            return None
+    return value if isinstance(value, Picture) else None
 
 
 def _spans(columns: list[Column], words: Wording) -> list[tuple[str, int]]:

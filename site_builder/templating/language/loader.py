@@ -16,6 +16,7 @@ from jinja2.runtime import Context
 from site_builder.content.numbers import counting, rounding
 from site_builder.data.kinds import extreme
 from site_builder.errors import LabError
+from site_builder.renderers.export import jsonable
 from site_builder.sources.memo import Memo
 from site_builder.templating.functions.filters import fmt, give_id
 from site_builder.templating.language.guards import Generator, Guards
@@ -118,6 +119,7 @@ def _environment() -> Environment:
         optimized=False,
     )
     environment.code_generator_class = Generator
+    environment.policies["json.dumps_kwargs"] = {"sort_keys": True, "default": jsonable}  # for dates
     filters = environment.filters
     filters.update({name: _numeric(filters[name]) for name in ("int", "float", "format")})
     filters.update({name: _extreme(filters[name]) for name in ("min", "max")})
