@@ -12,10 +12,12 @@ ABSENT = "–"
 LONGEST = 60_000  # characters; GitHub refuses a comment of more than 65,536
 
 Numbers = Mapping[str, Mapping[str, str]]  # as shown, by page and label
+Change = tuple[str, str | None, str | None]  # a label, and its number before and after
 
 
 def encode(numbers: Numbers) -> bytes:
-    return json.dumps({page: numbers[page] for page in sorted(numbers) if numbers[page]}, indent=1).encode()
+    with_numbers = {page: numbers[page] for page in sorted(numbers) if numbers[page]}
+    return json.dumps(with_numbers, indent=1).encode()
 
 
 def read(site: Path) -> Numbers:
@@ -25,10 +27,13 @@ def read(site: Path) -> Numbers:
         raise LabError(f"{site} has no {NUMBERS}. Name the folder of a site built with Live Lab.") from None
     except (OSError, ValueError, RecursionError):
         numbers = None
-    pages = numbers.values() if isinstance(numbers, dict) else [None]
-    if not all(isinstance(page, dict) and all(isinstance(v, str) for v in page.values()) for page in pages):
+    if not isinstance(numbers, dict) or not all(map(_is_page_of_numbers, numbers.values())):
         raise LabError(f"{site / NUMBERS} is damaged. Build that site again.")
     return dict(numbers)
+
+
+def _is_page_of_numbers(page: object) -> bool:
+    return isinstance(page, dict) and all(isinstance(number, str) for number in page.values())
 
 
 def report(old: Numbers, new: Numbers) -> str:
@@ -37,23 +42,31 @@ def report(old: Numbers, new: Numbers) -> str:
     rows = [row for page in changes.values() for row in page]
     if not rows:
         return "No published number moved."
-    added, removed = sum(row[1] is None for row in rows), sum(row[2] is None for row in rows)
-    lines = [
-        f"Published numbers: {len(rows) - added - removed:,} moved, {added:,} added, {removed:,} removed."
-    ]
-    room, left = LONGEST, len(rows)
-    for page, page_rows in changes.items():
-        head = f"\n### {_code(page)}\n\n| Number | Before | After |\n|---|--:|--:|\n"
-        for row in page_rows:
-            line = f"{head}| {' | '.join(ABSENT if cell is None else _cell(cell) for cell in row)} |"
-            if (room := room - len(line) - 1) < 0:
-                return "\n".join([*lines, f"\nAnd {left:,} more."])
-            lines.append(line)
-            head, left = "", left - 1
+    added = sum(before is None for _, before, _ in rows)
+    removed = sum(after is None for _, _, after in rows)
+    moved = len(rows) - added - removed
+    lines = [f"Published numbers: {moved:,} moved, {added:,} added, {removed:,} removed."]
+    room = LONGEST
+    for shown, line in enumerate(_table_lines(changes)):
+        room -= len(line) + 1
+        if room < 0:
+            lines.append(f"\nAnd {len(rows) - shown:,} more.")
+            break
+        lines.append(line)
     return "\n".join(lines)
 
 
-def _changes(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[tuple[str, str | None, str | None]]:
+def _table_lines(changes: Mapping[str, list[Change]]) -> Iterator[str]:
+    """One for each change. That of a page's first change also holds the page's heading."""
+    for page, rows in changes.items():
+        heading = f"\n### {_code(page)}\n\n| Number | Before | After |\n|---|--:|--:|\n"
+        for row in rows:
+            cells = [ABSENT if cell is None else _cell(cell) for cell in row]
+            yield f"{heading}| {' | '.join(cells)} |"
+            heading = ""
+
+
+def _changes(old: Mapping[str, str], new: Mapping[str, str]) -> Iterator[Change]:
     for label in {**new, **old}:
         if old.get(label) != new.get(label):
             yield label, old.get(label), new.get(label)

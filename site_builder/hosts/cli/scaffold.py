@@ -10,9 +10,8 @@ STARTER = Path(__file__).with_name("starter")
 
 
 def write_starter(folder: Path) -> None:
-    files = {
-        (place / name).relative_to(STARTER): place / name for place, names in walk(STARTER) for name in names
-    }
+    sources = [place / name for place, names in walk(STARTER) for name in names]
+    files = {source.relative_to(STARTER): source for source in sources}
     if taken := [path.as_posix() for path in files if os.path.lexists(folder / path)]:
         raise LabError(
             f"{folder} already has {', '.join(taken)}, so nothing was written. Name another folder. "

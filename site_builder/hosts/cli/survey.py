@@ -13,8 +13,8 @@ from mkdocs.structure.nav import get_navigation
 
 from site_builder.engine.session import Session
 from site_builder.hosts.console import Console
+from site_builder.hosts.mkdocs.adapter import read_sources, site_of
 from site_builder.hosts.mkdocs.languages import each_language, untranslated
-from site_builder.hosts.mkdocs.site import read_sources, site_of
 from site_builder.hosts.project import Project
 from site_builder.hosts.rendered_site import RenderedSite
 
@@ -38,7 +38,7 @@ def survey(
 
 @contextlib.contextmanager
 def _started_config(project: Project) -> Iterator[MkDocsConfig]:
-    """Whatever plugins write goes into a folder of no value."""
+    """The configuration with its plugins started. Whatever they write goes into a temporary folder."""
     with tempfile.TemporaryDirectory() as scratch:
         config = load_config(str(project.config_file), site_dir=scratch, strict=False)
         config.plugins.on_startup(command="build", dirty=False)

@@ -9,7 +9,7 @@ from typing import Any
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.structure.files import File, Files
 
-from site_builder.hosts.notebooks.files import NotebookFile, nav_paths
+from site_builder.hosts.notebooks.adoption import NotebookFile, nav_paths
 
 
 def language_of(config: MkDocsConfig) -> str:

@@ -19,11 +19,17 @@ from site_builder.engine.session import Session
 from site_builder.errors import LabError
 from site_builder.hosts.console import Console, report_of
 from site_builder.hosts.mkdocs import internals, languages, notebook_page
+from site_builder.hosts.mkdocs.adapter import (
+    collecting_new_files,
+    project_of,
+    read_sources,
+    site_of,
+    with_body,
+)
 from site_builder.hosts.mkdocs.compiled_theme import CompiledTheme
 from site_builder.hosts.mkdocs.finishing import finish_html, finish_page
 from site_builder.hosts.mkdocs.next_site import NextSite
-from site_builder.hosts.mkdocs.site import collecting_new_files, project_of, read_sources, site_of, with_body
-from site_builder.hosts.notebooks import files as notebook_files
+from site_builder.hosts.notebooks import adoption
 from site_builder.hosts.notebooks.rendering import RenderedNotebook
 from site_builder.hosts.options import PluginOptions
 from site_builder.hosts.publishing import publish
@@ -86,8 +92,8 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
 
     @event_priority(-10)  # after mkdocs-jupyter has claimed its notebooks
     def _adopt_notebooks(self, files: Files, /, *, config: MkDocsConfig) -> None:
-        notebook_files.adopt(files, config, self._project.options)
-        self._notebooks = {file.src_uri for file in files if isinstance(file, notebook_files.NotebookFile)}
+        adoption.adopt(files, config, self._project.options)
+        self._notebooks = {file.src_uri for file in files if isinstance(file, adoption.NotebookFile)}
 
     @event_priority(LAST)
     def _restore_notebooks(self, files: Files, /, *, config: MkDocsConfig) -> None:

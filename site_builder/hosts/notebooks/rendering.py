@@ -45,11 +45,11 @@ def render_notebook(notebook: Notebook, session: Session, site: Site, *, convert
             _fill_outputs(notebook, document, session)
         return _finished(notebook, document, page) if convert else RenderedNotebook(page)
     except Pending as pending:
-        html = markup("notebook-waiting.html", title=title, progress=pending.progress, error=None)
+        html = markup("notebook-placeholder.html", title=title, progress=pending.progress, error=None)
         return RenderedNotebook(page, html, title and escape(title), pending=True)
     except LabError as failure:
         error = f"{notebook.path}: {failure}"
-        html = markup("notebook-waiting.html", title=title, progress=None, error=error)
+        html = markup("notebook-placeholder.html", title=title, progress=None, error=error)
         return RenderedNotebook(page, html, title and escape(title), errors=[error])
 
 
@@ -69,7 +69,7 @@ def _finished(notebook: Notebook, document: Json, page: Page) -> RenderedNoteboo
     shown, figures = outputs.prepared(document)
     styles, html = tidying.split(to_html(notebook, shown, page.provider))
     html = tidying.typeset(html, lambda fault: page.notices.append(f"{page.path}: {fault}"))
-    html, toc = tidying.with_contents(html, notebook.options.get("toc_depth", 6))
+    html, toc = tidying.with_toc(html, notebook.options.get("toc_depth", 6))
     html = outputs.FIGURE_SLOT.sub(lambda slot: figure.embed(page, figures[int(slot[1])]).html, html)
 
     sheet = styles.encode() + OUR_STYLES.read_bytes()

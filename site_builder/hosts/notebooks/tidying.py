@@ -49,7 +49,7 @@ def typeset(html: str, notify: Callable[[str], None]) -> str:
     return FORMULA.sub(swap, html)
 
 
-def with_contents(html: str, depth: int) -> tuple[str, list[Any]]:
+def with_toc(html: str, depth: int) -> tuple[str, list[Any]]:
     """Gives repeated headings ids of their own, and lists all headings as Python-Markdown does."""
     headings: list[Any] = []
     taken: set[str] = set()

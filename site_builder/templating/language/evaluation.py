@@ -16,7 +16,7 @@ from site_builder.content.measured import traced
 from site_builder.data.progress import Pending
 from site_builder.errors import LabError, TaskFailed, suggest
 from site_builder.templating.language.includes import Includes
-from site_builder.templating.language.loader import Unreadable
+from site_builder.templating.language.loader import Uncompilable
 from site_builder.templating.language.unknown import Halt, Undefined, UndefinedName, Unknown
 from site_builder.templating.printer import Printer
 from site_builder.templating.tokens import Place
@@ -36,7 +36,7 @@ class Evaluation:
         self.printer, self.includes = printer, includes
         self.place: Place = (printer.page.path, 1)
         self._decided: Any = None
-        self._doubt: Unknown | None = None  # once set, no value on the page can be trusted
+        self._fatal: Unknown | None = None  # once set, no value on the page can be trusted
         self._evidence = Evidence()
 
     def attempt(self, compute: Lazy) -> Any:
@@ -50,26 +50,29 @@ class Evaluation:
             return Unknown(pending.progress)
         except RecursionError:
             raise
-        except Unreadable as error:
+        except Uncompilable as error:
             self.printer.report(error)
         except Exception as error:
-            if self._doubt is None:
+            if self._fatal is None:
                 kind = TaskFailed if isinstance(error, TaskFailed) else LabError
                 self.printer.report(kind(self._explain(error), *self.place))
         return Unknown()
 
     def guard(self, place: Place, compute: Lazy, shape: Shape = None) -> Any:
+        """Computes one expression of a tag. Gives an Unknown if that fails or waits."""
         outer, self.place = self.place, place
         value = self.attempt(lambda: _unpacked(traced(compute, self.printer.page.reads), shape))
         self.place = outer
-        return _unpacked(value if self._doubt is None else self._doubt, shape)
+        return _unpacked(value if self._fatal is None else self._fatal, shape)
 
     def put(self, place: Place, label: str, compute: Lazy) -> Markup:
+        """Prints a {{ value }}."""
+
         def printed() -> Any:
             log = self.printer.page.reads
             with log.watching() as read:
                 value = traced(compute, log)
-            return self.printer.put(value if self._doubt is None else self._doubt, label, place, read)
+            return self.printer.put(value if self._fatal is None else self._fatal, label, place, read)
 
         text = self.guard(place, printed)
         return Markup(self.printer.placeholder(text) if isinstance(text, Unknown) else text)
@@ -83,8 +86,9 @@ class Evaluation:
         return Unknown()
 
     def give_up(self, cause: Unknown) -> Unknown:
-        if self._doubt is None:
-            self._doubt = cause
+        """Makes every later value on the page unknown too."""
+        if self._fatal is None:
+            self._fatal = cause
         return cause
 
     def all_or_nothing(self, compute: Lazy) -> Any:
@@ -105,6 +109,7 @@ class Evaluation:
         return [_unpacked(value, shape) for value in values]
 
     def undecided(self, place: Place, compute: Lazy) -> bool:
+        """Computes a block's test or items, for `decided` to give, and says whether they are unknown."""
         self._decided = self.guard(place, compute)
         return isinstance(self._decided, Unknown)
 
@@ -115,6 +120,7 @@ class Evaluation:
         return Markup(self.printer.placeholder(self._decided) + "\n")
 
     def keeps(self, place: Place, compute: Lazy) -> bool:
+        """The test of {% for x in xs if test %}."""
         return self.guard(place, lambda: self.all_or_nothing(lambda: bool(compute()))) is True
 
     # {% call %} and {% claim %}
@@ -158,7 +164,7 @@ class Evaluation:
 
     def check_blocks(self, overrides: dict[str, int]) -> None:
         """Jinja drops a block that no parent has, with all the text in it."""
-        if self._doubt is not None:
+        if self._fatal is not None:
             return
         known = self.includes.blocks
         for name in overrides.keys() - known:

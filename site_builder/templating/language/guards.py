@@ -21,14 +21,16 @@ _MUTATORS = ("append", "extend", "insert", "update", "add", "pop", "remove", "se
 
 
 def call(method: str, *args: Node) -> nodes.Call:
+    """The node for `_run.method(*args)`."""
     return nodes.Call(nodes.Getattr(nodes.Name("_run", "load"), method, "load"), list(args), [], None, None)
 
 
 def lazy(expression: Node) -> nodes.Call:
+    """The node for `lambda: expression`."""
     return nodes.Call(nodes.Name("_lambda", "load"), [expression], [], None, None)
 
 
-class Generator(CodeGenerator):
+class LazyCodeGenerator(CodeGenerator):
     """Compiles `lazy`, as Jinja has no node for a function and allows no new ones."""
 
     def visit_Call(self, node: nodes.Call, frame: Frame, forward_caller: bool = False) -> None:
@@ -53,14 +55,14 @@ class Guards(NodeTransformer):
         return Const((self.name, line))
 
     def guard(self, expression: Expr, line: int, target: Node | None = None) -> nodes.Call:
-        return call("guard", self.place(line), lazy(_careful(expression)), Const(_shape(target)))
+        return call("guard", self.place(line), lazy(_critical_if_mutating(expression)), Const(_shape(target)))
 
     def visit_Output(self, node: nodes.Output) -> Node:
         for index, child in enumerate(node.nodes):
             if isinstance(child, nodes.TemplateData):
                 child.data = child.data.replace(BRACE, "{")
             else:
-                tag, value = self.tags["{{"].popleft(), lazy(_careful(self.checked(child)))
+                tag, value = self.tags["{{"].popleft(), lazy(_critical_if_mutating(self.checked(child)))
                 node.nodes[index] = call("put", self.place(tag.line), Const(content(tag.text)), value)
         return node
 
@@ -89,20 +91,20 @@ class Guards(NodeTransformer):
     def visit_If(self, node: nodes.If) -> Node:
         if node.elif_:
             second, *others = node.elif_
-            node.elif_, node.else_ = (
-                [],
-                [nodes.If(second.test, second.body, others, node.else_, lineno=second.lineno)],
-            )
-        skipped = _skipped(node)
+            nested = nodes.If(second.test, second.body, others, node.else_, lineno=second.lineno)
+            node.elif_, node.else_ = [], [nested]
+        skipped = _when_skipped(node)
         self.generic_visit(node)
-        test = call("undecided", self.place(node.lineno), lazy(_careful(call("truth", node.test))))
+        test = call(
+            "undecided", self.place(node.lineno), lazy(_critical_if_mutating(call("truth", node.test)))
+        )
         return nodes.If(test, skipped, [nodes.If(call("decided"), node.body, [], [])], node.else_)
 
     def visit_For(self, node: nodes.For) -> Node:
-        skipped = [*_requests(node), *_skipped(node)]
+        skipped = [*_early_requests(node), *_when_skipped(node)]
         self.generic_visit(node)
         items = call("items", node.iter, Const(_shape(node.target)))
-        test = call("undecided", self.place(node.lineno), lazy(_careful(items)))
+        test = call("undecided", self.place(node.lineno), lazy(_critical_if_mutating(items)))
         node.iter = call("decided")
         if node.test:
             node.test = call("keeps", self.place(node.lineno), lazy(node.test))
@@ -110,7 +112,7 @@ class Guards(NodeTransformer):
 
     def visit_CallBlock(self, node: nodes.CallBlock) -> list[Node]:
         if getattr(node.call.node, "name", "") == "_claim":
-            tag, requests = self.tags["claim"].popleft(), _requests(node.call)
+            tag, requests = self.tags["claim"].popleft(), _early_requests(node.call)
             self.generic_visit(node)
             check = lazy(_Witness().visit(node.call.args[0]))
             node.call = call("claim", self.place(tag.line), Const(content(tag.text)), check)
@@ -169,8 +171,8 @@ def _mutates(node: Node) -> bool:
     return any(getattr(each.node, "attr", "") in _MUTATORS for each in _within(node, nodes.Call))
 
 
-def _careful(expression: Expr) -> Expr:
-    """If a list was not changed as it should have been, nothing after it can be trusted."""
+def _critical_if_mutating(expression: Expr) -> Expr:
+    """Makes the page give up if an expression that changes a list or dict fails, as it is then incomplete."""
     return call("all_or_nothing", lazy(expression)) if _mutates(expression) else expression
 
 
@@ -178,7 +180,7 @@ def _within(node: Node, kind: Any) -> list[Any]:
     return [*([node] if isinstance(node, kind) else []), *node.find_all(kind)]
 
 
-def _skipped(node: nodes.If | nodes.For) -> list[Node]:
+def _when_skipped(node: nodes.If | nodes.For) -> list[Node]:
     """What runs in place of a block whose test is unknown: all that the block might set is unknown too."""
     targets: list[Expr] = [nodes.NSRef(each.name, each.attr) for each in node.find_all(nodes.NSRef)]
     inner = {each.name for each in node.find_all(nodes.Name) if each.ctx == "store"}
@@ -192,14 +194,16 @@ def _skipped(node: nodes.If | nodes.For) -> list[Node]:
     return [*body, nodes.Output([call("skipped")])]
 
 
-def _requests(node: Node) -> list[Node]:
+def _early_requests(node: Node) -> list[Node]:
     """The requests in `node` whose arguments are literals, to be made even if it is not reached."""
-    return [
-        nodes.ExprStmt(call("request", lazy(each)))
-        for each in _within(node, nodes.Call)
-        if getattr(each.node, "name", "") in _REQUESTS
-        and len(list(each.find_all((nodes.Name, nodes.Filter, nodes.Test)))) == 1
-        and not any(
-            each in _within(branch, nodes.Call) for branch in node.find_all((nodes.If, nodes.CondExpr))
-        )
-    ]
+    branches = list(node.find_all((nodes.If, nodes.CondExpr)))
+    requests: list[Node] = []
+    for each in _within(node, nodes.Call):
+        if getattr(each.node, "name", "") not in _REQUESTS:
+            continue
+        variable_parts = list(each.find_all((nodes.Name, nodes.Filter, nodes.Test)))
+        has_only_literals = len(variable_parts) == 1  # the function's own name
+        is_conditional = any(each in _within(branch, nodes.Call) for branch in branches)
+        if has_only_literals and not is_conditional:
+            requests.append(nodes.ExprStmt(call("request", lazy(each))))
+    return requests

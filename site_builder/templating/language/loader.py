@@ -1,28 +1,18 @@
 """Compiles pages and the files that they include, and keeps them until their text changes."""
 
-import math
-from collections.abc import Callable
+import contextlib
 from dataclasses import dataclass
 from types import CodeType
-from typing import Any
 
 import jinja2
-from jinja2 import Environment, Template, TemplateSyntaxError, nodes, pass_context, pass_environment
-from jinja2.ext import Extension
-from jinja2.filters import make_attrgetter
-from jinja2.parser import Parser
-from jinja2.runtime import Context
+from jinja2 import Template, TemplateSyntaxError, nodes
 
-from site_builder.content.numbers import counting, rounding
-from site_builder.data.kinds import extreme
 from site_builder.errors import LabError
-from site_builder.renderers.export import jsonable
 from site_builder.sources.memo import Memo
-from site_builder.templating.functions.filters import fmt, give_id
-from site_builder.templating.language.guards import Generator, Guards
+from site_builder.templating.language.dialect import new_environment
+from site_builder.templating.language.guards import Guards
 from site_builder.templating.language.repair import repair
-from site_builder.templating.language.translate import Tag, source, split
-from site_builder.templating.language.unknown import Undefined, Unknown, contagious
+from site_builder.templating.language.translate import Part, Tag, source, split
 
 
 @dataclass(frozen=True)
@@ -37,36 +27,23 @@ class Compiled:
 Kept = tuple[CodeType, frozenset[str], frozenset[str], dict[str, int]]
 
 
-class Unreadable(LabError):
+class Uncompilable(LabError):
     """A template that could not be repaired. It has a file and a line of its own."""
-
-
-class _Tags(Extension):
-    tags = {"claim", "live"}  # noqa: RUF012
-
-    def parse(self, parser: Parser) -> nodes.Node | list[nodes.Node]:
-        opener = next(parser.stream)
-        if opener.value == "live":  # the scanner has done its work
-            return parser.parse_statements(("name:endlive",), drop_needle=True)
-        check = nodes.Call(nodes.Name("_claim", "load"), [parser.parse_expression()], [], None, None)
-        body = parser.parse_statements(("name:endclaim",), drop_needle=True)
-        return nodes.CallBlock(check, [], [], body, lineno=opener.lineno)
 
 
 class Loader:
     def __init__(self) -> None:
-        self._environment = _environment()
+        self._environment = new_environment()
         self._kept: dict[str, tuple[tuple[str, int], Compiled | None]] = {}
         self.nothing = self._environment.from_string("")
 
     def compile(self, memo: Memo, name: str, text: str, first_line: int, slot: str = "") -> Compiled | None:
-        """None for a text without tags. A file has a slot for each text that it holds."""
+        """Gives None for a text without tags. `slot` tells a file's title from its body."""
         key, version = name + slot, (text, first_line)
         if key not in self._kept or self._kept[key][0] != version:
-            found = memo.get(
-                f"page {key}", [version, jinja2.__version__], lambda: self._compile(name, *version)
-            )
-            self._kept[key] = version, self._loaded(found) if found else None
+            inputs = [version, jinja2.__version__]
+            kept = memo.get(f"page {key}", inputs, lambda: self._compile(name, text, first_line))
+            self._kept[key] = version, self._loaded(kept) if kept else None
         return self._kept[key][1]
 
     def literal(self, text: str) -> Template:
@@ -81,27 +58,25 @@ class Loader:
         parts = split(text, first_line)
         if not any(isinstance(part, Tag) for part in parts):
             return None
-        padding = "{#" + "\n" * (first_line - 1) + "#}"
         try:
-            try:
-                if any(isinstance(part, Tag) and part.broken for part in parts):
-                    parts = repair(parts, self._environment)
-                tree = self._environment.parse(padding + source(parts))
-            except TemplateSyntaxError:
-                parts = repair(parts, self._environment)
-                tree = self._environment.parse(padding + source(parts))
-            names = {each.name for each in tree.find_all(nodes.Name) if each.ctx != "load"}
-            names |= {macro.name for macro in tree.find_all(nodes.Macro)}
-            reads = {each.name for each in tree.find_all(nodes.Name) if each.ctx == "load"}
-            blocks = tree.body if tree.find(nodes.Extends) else []
-            overrides = {block.name: block.lineno for block in blocks if isinstance(block, nodes.Block)}
-            Guards(name, [part for part in parts if isinstance(part, Tag)], self._environment).visit(tree)
-            code = self._environment.compile(self._tree(tree.body))
-            return code, frozenset(names), frozenset(reads), overrides
+            tree, parts = self._parse(parts, first_line)
+            names, reads, overrides = _defined_names(tree), _used_names(tree), _overridden_blocks(tree)
+            tags = [part for part in parts if isinstance(part, Tag)]
+            Guards(name, tags, self._environment).visit(tree)
+            return self._environment.compile(self._tree(tree.body)), names, reads, overrides
         except TemplateSyntaxError as error:
-            raise Unreadable(str(error.message), name, error.lineno) from None
+            raise Uncompilable(str(error.message), name, error.lineno) from None
         except (SyntaxError, RecursionError) as error:  # Python's, for a {% break %} outside a loop
-            raise Unreadable(f"Cannot compile the page: {error.args[0]}.", name, first_line) from None
+            raise Uncompilable(f"Cannot compile the page: {error.args[0]}.", name, first_line) from None
+
+    def _parse(self, parts: list[Part], first_line: int) -> tuple[nodes.Template, list[Part]]:
+        """The tree, and the parts that it came from, which are repaired if they had to be."""
+        front_matter_lines = "{#" + "\n" * (first_line - 1) + "#}"
+        if not any(isinstance(part, Tag) and part.broken for part in parts):
+            with contextlib.suppress(TemplateSyntaxError):
+                return self._environment.parse(front_matter_lines + source(parts)), parts
+        repaired = repair(parts, self._environment)
+        return self._environment.parse(front_matter_lines + source(repaired)), repaired
 
     def _tree(self, body: list[nodes.Node]) -> nodes.Template:
         tree = nodes.Template(body)
@@ -109,59 +84,16 @@ class Loader:
         return tree
 
 
-def _environment() -> Environment:
-    """With autoescape, Jinja marks what macros return. That is Markdown; every other string is text."""
-    environment = Environment(
-        extensions=[_Tags, "jinja2.ext.do", "jinja2.ext.loopcontrols"],
-        undefined=Undefined,
-        autoescape=True,
-        keep_trailing_newline=True,
-        optimized=False,
-    )
-    environment.code_generator_class = Generator
-    environment.policies["json.dumps_kwargs"] = {"sort_keys": True, "default": jsonable}  # for dates
-    filters = environment.filters
-    filters.update({name: _numeric(filters[name]) for name in ("int", "float", "format")})
-    filters.update({name: _extreme(filters[name]) for name in ("min", "max")})
-    filters.update(round=rounding(filters["round"]), e=str, escape=str)
-    filters.update({name: counting(filters[name]) for name in ("length", "count")})
-    filters.update(fmt=_numeric(fmt, takes_evaluation=True), id=_with_evaluation(give_id))
-    for functions in (filters, environment.tests):
-        functions.update({name: contagious(function) for name, function in functions.items()})  # type: ignore[arg-type]
-    return environment
+def _defined_names(tree: nodes.Template) -> frozenset[str]:
+    assigned = {each.name for each in tree.find_all(nodes.Name) if each.ctx != "load"}
+    return frozenset(assigned | {macro.name for macro in tree.find_all(nodes.Macro)})
 
 
-def _extreme(function: Callable[..., Any]) -> Callable[..., Any]:
-    """The filter min or max, for which a NaN wins."""
-
-    @pass_environment
-    def call(
-        environment: Environment, values: Any, case_sensitive: bool = False, attribute: Any = None
-    ) -> Any:
-        key = make_attrgetter(environment, attribute)
-        return extreme(lambda items: function(environment, items, case_sensitive, attribute), values, key)
-
-    return call
+def _used_names(tree: nodes.Template) -> frozenset[str]:
+    return frozenset(each.name for each in tree.find_all(nodes.Name) if each.ctx == "load")
 
 
-def _with_evaluation(function: Callable[..., Any]) -> Callable[..., Any]:
-    @pass_context
-    def call(context: Context, *args: Any, **kwargs: Any) -> Any:
-        return function(context["_run"], *args, **kwargs)
-
-    return call
-
-
-def _numeric(function: Callable[..., Any], takes_evaluation: bool = False) -> Callable[..., Any]:
-    """A filter that sees the number which a macro printed, and does not disguise a NaN as 0 or "nan"."""
-
-    @pass_context
-    def call(context: Context, value: Any, *args: Any, **kwargs: Any) -> Any:
-        value = context["_run"].printer.value_of(value)
-        for each in (value, *args):
-            if isinstance(each, Unknown) or (isinstance(each, float) and math.isnan(each)):
-                return each
-        first = [context["_run"]] if takes_evaluation else []
-        return function(*first, value, *args, **kwargs)
-
-    return call
+def _overridden_blocks(tree: nodes.Template) -> dict[str, int]:
+    if not tree.find(nodes.Extends):
+        return {}
+    return {block.name: block.lineno for block in tree.body if isinstance(block, nodes.Block)}

@@ -17,52 +17,71 @@ _AS_TEXT = "To show braces as text, put them in backticks or write \\{."
 
 
 def repair(parts: list[Part], environment: Environment) -> list[Part]:
-    parts = list(parts)
-    opened: list[tuple[int, Tag]] = []
-    misspelt = False  # then a tag without its partner is no news
+    """The same parts as a template that Jinja can parse, with the same line numbers."""
+    repairer = _Repairer(parts, environment)
+    for index, part in enumerate(parts):
+        if isinstance(part, Tag):
+            repairer.visit(index, part)
+    closers = repairer.close_blocks(leave_open=0)
+    return [*repairer.parts, closers]
 
-    def close(count: int) -> str:
+
+class _Repairer:
+    def __init__(self, parts: list[Part], environment: Environment) -> None:
+        self.parts, self._environment = list(parts), environment
+        self._open_blocks: list[tuple[int, Tag]] = []  # each opening tag with its index, the innermost last
+        self._saw_misspelt_tag = False  # which explains any tag that then lacks its partner
+
+    def visit(self, index: int, tag: Tag) -> None:
+        word = tag.keyword
+        open_words = [opener.keyword for _, opener in self._open_blocks]
+        is_end = word.startswith("end")
+        is_stray_branch = word in ("else", "elif") and open_words[-1:] not in (["if"], ["for"])
+        if word not in _KNOWN:
+            self._saw_misspelt_tag = True
+            self.parts[index] = _failing(tag, f"There is no tag {word!r}.{_meant(tag)}")
+        elif is_end and word.removeprefix("end") in open_words:
+            depth = len(open_words) - open_words[::-1].index(word.removeprefix("end"))
+            inner_closers = self.close_blocks(leave_open=depth)
+            self.parts[index] = inner_closers + self._closer(*self._open_blocks.pop(), _newlines(tag))
+        elif is_end or is_stray_branch:
+            message = f"{{% {word} %}} belongs to no open block."
+            self.parts[index] = "" if self._saw_misspelt_tag else _failing(tag, message)
+        else:
+            if fault := _fault(tag, self._environment):
+                self.parts[index] = _failing(tag, fault)
+            if _opens(tag):
+                self._open_blocks.append((index, tag))
+
+    def close_blocks(self, leave_open: int) -> str:
+        """Reports the innermost blocks as never closed, and gives the tags that close them."""
         closers = ""
-        while len(opened) > count:
-            index, tag = opened.pop()
-            if not misspelt:
-                parts[index] = _failing(tag, f"{{% {tag.keyword} %}} has no {{% end{tag.keyword} %}}.")
-            closers += f"{{% end{_stand_in(tag) if parts[index] is not tag else tag.keyword} %}}"
+        while len(self._open_blocks) > leave_open:
+            index, opener = self._open_blocks.pop()
+            if not self._saw_misspelt_tag:
+                message = f"{{% {opener.keyword} %}} has no {{% end{opener.keyword} %}}."
+                self.parts[index] = _failing(opener, message)
+            closers += self._closer(index, opener)
         return closers
 
-    for index, tag in enumerate(list(parts)):
-        if not isinstance(tag, Tag):
-            continue
-        word, words = tag.keyword, [each.keyword for _, each in opened]
-        if word not in _KNOWN:
-            misspelt = True
-            parts[index] = _failing(tag, f"There is no tag {word!r}.{_meant(tag)}")
-        elif word.startswith("end") and word[3:] in words:
-            closers = close(len(words) - words[::-1].index(word[3:]))
-            start, opener = opened.pop()
-            name = opener.keyword if parts[start] is opener else _stand_in(opener)
-            parts[index] = closers + f"{{% end{name} {_newlines(tag)}%}}"
-        elif word.startswith("end") or (word in ("else", "elif") and words[-1:] not in (["if"], ["for"])):
-            parts[index] = "" if misspelt else _failing(tag, f"{{% {word} %}} belongs to no open block.")
-        else:
-            if fault := _fault(tag, environment):
-                parts[index] = _failing(tag, fault)
-            if _opens(tag):
-                opened.append((index, tag))
-    closers = close(0)
-    return [*parts, closers]
+    def _closer(self, index: int, opener: Tag, newlines: str = "") -> str:
+        was_replaced = self.parts[index] is not opener
+        return f"{{% end{_stand_in(opener) if was_replaced else opener.keyword} {newlines}%}}"
 
 
 def _meant(tag: Tag) -> str:
     if content(tag.text).startswith("("):
         return f" To show a value, write {{{{ {tag.keyword}{content(tag.text)} }}}}."
-    return suggest(f"end{content(tag.text)}" if tag.keyword == "end" else tag.keyword, _KNOWN - {"{{", "{#"})
+    word = f"end{content(tag.text)}" if tag.keyword == "end" else tag.keyword  # as in {% end if %}
+    return suggest(word, _KNOWN - {"{{", "{#"})
 
 
 def _opens(tag: Tag) -> bool:
     if tag.keyword == "raw":
         return False
-    return "=" not in tag.text.split("|")[0] if tag.keyword == "set" else tag.keyword in _BLOCKS
+    if tag.keyword == "set":  # it is a block unless it assigns
+        return "=" not in tag.text.split("|")[0]
+    return tag.keyword in _BLOCKS
 
 
 def _fault(tag: Tag, environment: Environment) -> str | None:
@@ -70,15 +89,20 @@ def _fault(tag: Tag, environment: Environment) -> str | None:
         return f"{_why_broken(tag.text.strip())} {_AS_TEXT}"
     if tag.keyword == "raw" and "endraw" not in tag.text:
         return "{% raw %} has no {% endraw %}."
-    before = "{% if 1 %}" if tag.keyword in ("else", "elif") else ""
-    after = "{% endif %}" if before else f"{{% end{tag.keyword} %}}" if _opens(tag) else ""
     try:
-        environment.parse(before + tag.text + after)
+        environment.parse(_as_whole_template(tag))
     except TemplateSyntaxError as error:
         spec = re.search(r":\s*([,.\d]+[a-z%]?)\s*-?\}\}$", tag.text)
         advice = f'For a format, write | fmt("{spec[1]}").' if spec else _AS_TEXT
         return f"Cannot read {' '.join(tag.text.split())}: {error.message}. {advice}"
     return None
+
+
+def _as_whole_template(tag: Tag) -> str:
+    """The tag with the partners that it needs, so that it can be parsed alone."""
+    if tag.keyword in ("else", "elif"):
+        return "{% if 1 %}" + tag.text + "{% endif %}"
+    return tag.text + f"{{% end{tag.keyword} %}}" if _opens(tag) else tag.text
 
 
 def _why_broken(text: str) -> str:
@@ -98,6 +122,7 @@ def _stand_in(tag: Tag) -> str:
 
 
 def _failing(tag: Tag, message: str) -> Tag:
+    """A tag of the same shape that reports the message when it runs."""
     failure = f"_run.fail({message!r}) {_newlines(tag)}"
     if tag.keyword in ("macro", "import", "from", "extends") or (tag.keyword == "set" and _opens(tag)):
         failure = f"_run.give_up({failure})"  # the rest of the page would miss what it defines

@@ -15,6 +15,7 @@ from site_builder.templating.language.tags import broken_tag_end, keyword, tag_e
 
 Kind = Literal["tag", "broken", "code", "maths", "html"]
 
+_KIND_BY_FIRST_SIGN: dict[str, Kind] = {"`": "code", "<": "html"}
 _OPENER = re.compile(
     r"\n | \{[{%\#] | `+ | \$\$? | \\begin\{[a-zA-Z]+\*?\} | \\[^\n]"
     r"| <!-- | (?i:<(?:pre|code|script|style)(?=[\s>]))",
@@ -82,7 +83,7 @@ class _Scanner:
         return len(self.text) if end < 0 else end
 
     def _next(self, pattern: str, position: int) -> re.Match[str] | None:
-        """Remembers its answers, so that many openers without a closer cost one search."""
+        """The next match. It is remembered, so that many openers without a closer cost one search."""
         last = self._found.get(pattern)
         if pattern not in self._found or (last and last.start() < position):
             self._found[pattern] = re.compile(pattern).search(self.text, position)
@@ -92,6 +93,7 @@ class _Scanner:
         return found.start() if (found := self._next(pattern, position)) else len(self.text)
 
     def _code_block(self, start: int, end: int) -> int | None:
+        """Where the block of code ends that starts with this line, if one does."""
         line, indented = self.text[start:end], False
         if start >= self.raw_until:
             indented = self.blocks.is_code(line, statement=self._is_statement(start))
@@ -101,12 +103,18 @@ class _Scanner:
         if self.live:
             return None
         fence = _FENCE.match(line)
-        return (fence and self._fence_end(fence, end)) or (end if indented else None)
+        if fence and (fence_end := self._fence_end(fence, end)):
+            return fence_end
+        return end if indented else None
 
     def _is_statement(self, start: int) -> bool:
+        """Whether the line starts with a statement or comment that no text follows."""
         opening = _STATEMENT.match(self.text, start)
-        end = opening and tag_end(self.text, opening.end())
-        return bool(end and self.text[end : self._line_end(end)].strip()[:2] in ("", "{%", "{#"))
+        end = tag_end(self.text, opening.end()) if opening else None
+        if end is None:
+            return False
+        rest_of_line = self.text[end : self._line_end(end)].strip()
+        return rest_of_line[:2] in ("", "{%", "{#")
 
     def _element_end(self, name: str, start: int) -> int:
         depth = 0
@@ -135,12 +143,13 @@ class _Scanner:
         """The spans that open on one line. Gives the start of the line after the last of them."""
         margin = self._limit(r"[^> \t]", position)
         while (opener := _OPENER.search(self.text, position)) and opener[0] != "\n":
-            span = (
-                self._tag(opener) if opener[0][0] == "{" else self._hidden(opener, opener.start() == margin)
-            )
+            is_brace = opener[0].startswith("{")
+            span = self._tag(opener) if is_brace else self._verbatim(opener, opener.start() == margin)
             if span:
                 yield span
-            position = span.end if span else opener.start() + 1 if opener[0][0] == "{" else opener.end()
+                position = span.end
+            else:  # a tag may start at the next brace
+                position = opener.start() + 1 if is_brace else opener.end()
         return opener.end() if opener else len(self.text)
 
     def _tag(self, opener: re.Match[str]) -> Span | None:
@@ -157,9 +166,10 @@ class _Scanner:
         self.live = word == "live" or (self.live and word != "endlive")
         return Span("tag", start, end)
 
-    def _hidden(self, opener: re.Match[str], starts_line: bool) -> Span | None:
+    def _verbatim(self, opener: re.Match[str], starts_line: bool) -> Span | None:
+        """The code, maths or HTML that opens here, in which braces are no tags."""
         mark, (start, after) = opener[0], opener.span()
-        kind: Kind = "code" if mark[0] == "`" else "html" if mark[0] == "<" else "maths"
+        kind = _KIND_BY_FIRST_SIGN.get(mark[0], "maths")
         if self.live:
             end = None
         elif kind == "code":
@@ -181,8 +191,10 @@ class _Scanner:
     def _code_end(self, ticks: int, position: int) -> int | None:
         """Python-Markdown lets a shorter run close the span if no run of its own length does."""
         limit = _BLANK if ticks >= 3 else self._break()
-        ends = (self._closed(rf"(?<!`)`{{{n}}}(?!`)", position, limit) for n in range(min(ticks, 20), 0, -1))
-        return next(filter(None, ends), None)
+        for length in range(min(ticks, 20), 0, -1):
+            if end := self._closed(rf"(?<!`)`{{{length}}}(?!`)", position, limit):
+                return end
+        return None
 
     def _maths_end(self, mark: str, position: int, starts_line: bool) -> int | None:
         if mark == "$":

@@ -43,6 +43,7 @@ def source(parts: list[Part]) -> str:
 
 
 def _add_text(lines: list[list[Part]], text: str, before_value: bool) -> int:
+    """Appends text to the lines, with its braces hidden from Jinja. Gives how many lines it ended."""
     if before_value and text.endswith("$") and not text.endswith("\\$"):
         text = text[:-1] + DOLLAR
     *ended, last = text.replace("{", BRACE).split("\n")
@@ -54,15 +55,17 @@ def _add_text(lines: list[list[Part]], text: str, before_value: bool) -> int:
 
 
 def _trimmed(line: list[Part]) -> list[Part]:
+    """Drops the margin and the line break around statements, and marks the tags that give several lines."""
     tags = [part for part in line if isinstance(part, Tag)]
     words = {tag.keyword for tag in tags}
     if "include" in words or {"block", "endblock"} <= words:
-        return [replace(p, hangs=True) if isinstance(p, Tag) else p for p in line]
-    if not tags or words & {"{{", "raw"} or not _is_margin(line):
+        return [replace(part, hangs=True) if isinstance(part, Tag) else part for part in line]
+    if not tags or words & {"{{", "raw"} or not _has_only_margin(line):
         return line
-    return [*tags, "{#\n#}" if str(line[-1]).endswith("\n") else ""]
+    ends_line = str(line[-1]).endswith("\n")
+    return [*tags, "{#\n#}" if ends_line else ""]  # in a comment, the break still counts for line numbers
 
 
-def _is_margin(line: list[Part]) -> bool:
+def _has_only_margin(line: list[Part]) -> bool:
     margin, *rest = (part for part in line if isinstance(part, str))
     return not margin.strip("> \t") and not "".join(rest).strip()

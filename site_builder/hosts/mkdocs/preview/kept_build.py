@@ -17,9 +17,9 @@ from mkdocs.structure.files import InclusionLevel
 from site_builder.hosts import diff
 from site_builder.hosts.edition import Edition
 from site_builder.hosts.mkdocs import internals
+from site_builder.hosts.mkdocs.adapter import source_of
 from site_builder.hosts.mkdocs.preview.edits import Edits, edits_of
 from site_builder.hosts.mkdocs.preview.page_events import PageEvents
-from site_builder.hosts.mkdocs.site import source_of
 from site_builder.hosts.publishing import Publisher
 from site_builder.hosts.rendered_site import RenderedSite
 from site_builder.templating.document import Document

@@ -21,7 +21,7 @@ class NotebookFile(File):
 
 
 def adopt(files: Files, config: MkDocsConfig, options: PluginOptions) -> None:
-    """Without that plugin, whose import alone slows every build, the notebooks in the nav become pages."""
+    """Makes pages of the notebooks that mkdocs-jupyter has claimed or, without it, of those in the nav."""
     jupyter = config.plugins.get("mkdocs-jupyter")
     named = set() if jupyter else set(nav_paths(config.nav))
     for file in list(files):

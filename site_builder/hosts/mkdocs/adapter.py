@@ -18,7 +18,7 @@ from site_builder.errors import LabError
 from site_builder.hosts.docs_folder import listing
 from site_builder.hosts.edition import Source
 from site_builder.hosts.mkdocs.languages import language_of
-from site_builder.hosts.notebooks import files as notebook_files
+from site_builder.hosts.notebooks import adoption
 from site_builder.hosts.page_variable import PageVariables
 from site_builder.hosts.project import Project
 from site_builder.templating.page import Site
@@ -80,7 +80,7 @@ def read_sources(
 
 def source_of(file: File, config: MkDocsConfig) -> Source:
     """Raises LabError if the file cannot be read."""
-    return notebook_files.read(file, config) or _text(file)
+    return adoption.read(file, config) or _text(file)
 
 
 @contextlib.contextmanager
