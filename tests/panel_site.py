@@ -119,11 +119,11 @@ def panel_project(root):
     return Project(root).write(FILES | {"mkdocs.yml": MATERIAL})
 
 
-def publish(project, serve, folder="site"):
+def publish(project, serve, folder="site", *flags):
     """Builds the project with `site_url` set to the address at which it is then served."""
     url = serve(project.root / folder, "/sub/path/")
     project.env["SITE_URL"] = url
-    project.build("-d", folder)
+    project.build("-d", folder, *flags)
     return url
 
 

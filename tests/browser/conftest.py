@@ -1,9 +1,10 @@
 """A real Chromium that may reach nothing but the tests' own servers."""
 
+import json
 import os
 import shutil
 import threading
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -11,7 +12,8 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.project import REPOSITORY
+from tests.panel_site import CACHE, publish
+from tests.project import REPOSITORY, Project
 
 AXE = REPOSITORY / ".cache/tools/node_modules/axe-core/axe.min.js"
 
@@ -110,6 +112,32 @@ def serve():
 
     with ExitStack() as stack:
         yield start
+
+
+@pytest.fixture(scope="session")
+def real_cache(tmp_path_factory):
+    """A copy of the repository's cache. Pytest's workers share it, with all that they train."""
+    base = tmp_path_factory.getbasetemp()
+    shared = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "real-cache"
+    if CACHE.is_dir() and not shared.exists():
+        copy = shutil.copytree(CACHE, base / "cache-copy")
+        with suppress(OSError):  # another worker was quicker
+            copy.rename(shared)
+    return shared
+
+
+@pytest.fixture(scope="session")
+def real_site(real_cache, serve, tmp_path_factory):
+    """This project's own site as it is published: a copy of the project, with the site's `url`."""
+    project = Project(tmp_path_factory.mktemp("real"))
+    for folder in ("docs", "lab"):
+        shutil.copytree(REPOSITORY / folder, project.root / folder, dirs_exist_ok=True)
+    shutil.copy(REPOSITORY / "mkdocs.yml", project.root)
+    project.replace(
+        "mkdocs.yml", "  maths: true", f"  cache_dir: {json.dumps(str(real_cache))}\n      maths: true"
+    )
+    project.url = publish(project, serve, "site", "--strict")
+    return project
 
 
 @pytest.fixture(scope="session")

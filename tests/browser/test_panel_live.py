@@ -10,7 +10,7 @@ from urllib.parse import urlsplit
 import pytest
 
 from site_builder.renderers.html.panel import pyodide
-from tests.panel_site import CACHE, RUNTIME, need_runtime, panel_project, publish
+from tests.panel_site import RUNTIME, need_runtime, panel_project, publish
 from tests.project import CONFIG, REPOSITORY, Project
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
@@ -178,10 +178,10 @@ def test_a_missing_or_damaged_file_is_reported_and_not_waited_for(page, sites, p
     expect(panel.get_by_role("alert")).to_contain_text("The stored runs still work.")
 
 
-def test_the_real_specialist_matches_its_native_run(page, serve, tmp_path):
-    """The seed is off the grid, so the browser trains. The repository's cache has the teacher and runtime."""
+def test_the_real_specialist_matches_its_native_run(page, serve, real_cache, tmp_path):
+    """The seed is off the grid, so the browser trains. The cache has the teacher and runtime."""
     need_runtime()
-    options = f"{{live-lab: {{cache_dir: {json.dumps(str(CACHE))}}}}}"
+    options = f"{{live-lab: {{cache_dir: {json.dumps(str(real_cache))}}}}}"
     project = Project(tmp_path).write({"mkdocs.yml": CONFIG.replace("live-lab", options)})
     shutil.copytree(REPOSITORY / "lab", tmp_path / "lab")
     settings = {"width": 8, "head": "binary", "seed": 5}
