@@ -14,16 +14,15 @@ DECLARATION = re.compile(r"--ll-(\w+): (#\w+);")
 
 def css_color(color: str) -> str:
     """The colour as CSS that follows the page's palette, light or dark."""
-    return f"var(--ll-{color})" if color in light_shades() else color
+    return f"var(--ll-{color})" if color in shades() else color
 
 
-def on_paper(css: str) -> str:
-    """Text in which each of the palette's variables has become its light shade."""
-    return VARIABLE.sub(lambda found: light_shades().get(found[1], found[0]), css)
+def with_shades(css: str, is_dark: bool = False) -> str:
+    """Text in which each of the palette's variables has become its shade."""
+    return VARIABLE.sub(lambda found: shades(is_dark).get(found[1], found[0]), css)
 
 
 @cache
-def light_shades() -> dict[str, str]:
-    styles = (assets.SOURCE / "live-lab.css").read_text("utf-8")
-    light_part = styles.partition("@media")[0]
-    return dict(DECLARATION.findall(light_part))
+def shades(is_dark: bool = False) -> dict[str, str]:
+    light, _, dark = (assets.SOURCE / "live-lab.css").read_text("utf-8").partition("@media")
+    return dict(DECLARATION.findall(dark if is_dark else light))

@@ -25,7 +25,7 @@ plugins: [search, live-lab]
 exclude_docs: large.md
 """
 
-HOSTILE = "<b>bold</b> &amp; 'q' \"d\" %{x} $a$"
+HOSTILE = "<b>bold</b> &amp; 'q' \"d\" %{x} $5-$10"
 
 LAB = f'''\
 from site_builder import experiment

@@ -118,7 +118,7 @@ def test_both_figures_of_size_against_ap_are_drawn(page, real_site):
     for figure in figures:
         assert figure.locator(".scatterlayer .trace").count() == 5
         assert figure.locator(".scatterlayer .point").count() == 25
-        assert figure.locator(".shapelayer path").count() == 2
+        assert figure.locator(".shape-group path").count() == 2
     assert (page.errors, page.outside) == ([], [])
 
 

@@ -101,7 +101,7 @@ def test_close_reference_lines_have_labels_clear_of_each_other_and_the_data(page
     (area,), (whole,) = boxes(figure.locator(".nsewdrag")), boxes(figure.locator("live-figure"))
     assert bayes["bottom"] <= teacher["top"] + 1
     assert area["right"] <= teacher["left"] < teacher["right"] <= whole["right"]
-    for line in boxes(figure.locator(".shapelayer path")):
+    for line in boxes(figure.locator(".shape-group path")):
         assert area["top"] <= line["top"] < teacher["bottom"] + 10
 
 
@@ -154,7 +154,9 @@ def test_any_plotly_figure_draws_with_pinned_colours_and_follows_the_window(page
     assert scale == [[0, "white"], [1, "#0072b2"]]
     await_line_color(page, "rgb(196, 111, 160)")
     page.set_viewport_size({"width": 500, "height": 900})
-    page.wait_for_function("document.querySelector('.main-svg').clientWidth === 560")
+    page.wait_for_function(
+        "Math.round(document.querySelector('.main-svg').getBoundingClientRect().width) === 560"
+    )
     assert page.evaluate("document.documentElement.scrollWidth") == 500  # subplots scroll, the page does not
     assert page.errors == []
 
@@ -163,45 +165,28 @@ def test_text_stays_text_in_every_label(page, site):
     page.goto(site.url + "hostile/")
     figure = drawn(page)
     for label in (".ll-figure-title", ".xtick text", ".ytitle", ".legendtext", "figcaption"):
-        assert gallery.HOSTILE in figure.locator(label).first.text_content()
+        shown = figure.locator(label).first.text_content()  # where it wraps, it lacks a space
+        assert gallery.HOSTILE.replace(" ", "") in shown.replace(" ", "")
     assert figure.locator(".annotation-text").text_content() == "<b>bold</b>"
     figure.locator(".barlayer .point").first.hover(force=True)
     assert gallery.HOSTILE in figure.locator(".hovertext .nums").text_content()
     assert page.errors == []
 
 
-def test_print_draws_every_figure_in_light_colours_or_else_shows_its_table(new_page, site):
-    page = new_page(color_scheme="dark")
-    page.goto(site.url + "far/")
-    page.emulate_media(media="print")
-    assert page.locator(".ll-figure table").is_visible()
-
-    page.emulate_media(media="null")
-    page.goto(site.url + "deep/figures/")
-    drawn(page)
-    page.evaluate("""matchMedia("print").addEventListener("change", ({matches}) => {
-        if (matches) window.printed = [...document.querySelectorAll(".ll-drawn .point:first-child")]
-            .map(point => (point.firstChild ?? point).style.fill);
-    })""")
-    page.pdf()
-    assert page.evaluate("printed").count(LIGHT_BLUE) == 2
-    await_line_color(page, DARK_BLUE)
-
-
-def test_without_javascript_the_data_is_a_table(new_page, site):
+def test_without_javascript_a_figure_is_its_picture_and_its_table(new_page, site):
     page = new_page(java_script_enabled=False)
     page.goto(site.url + "deep/figures/")
     figure = page.locator(".ll-figure").first
+    assert figure.locator("svg text:visible", has_text="siblings").count() == 1
     assert figure.locator("table").is_visible() and figure.locator("tbody tr").count() == 25
-    assert not figure.locator("live-figure").is_visible() and not figure.locator("button").is_visible()
+    assert not figure.locator("button:visible").count()
 
 
 @pytest.mark.parametrize("script", ["plotly.min.js", "figures.js"])
-def test_if_a_script_cannot_load_the_data_is_a_table(page, site, script):
+def test_if_a_script_cannot_load_the_picture_stays(page, site, script):
     page.route(f"**/{script}", lambda route: route.abort())
-    page.goto(site.url + "deep/figures/")
-    page.locator(".ll-figure table").first.wait_for()
-    assert not page.locator("live-figure").first.is_visible()
+    page.goto(site.url + "deep/figures/", wait_until="networkidle")
+    assert page.locator(".ll-figure").first.locator("svg text:visible", has_text="siblings").count() == 1
 
 
 def test_the_keyboard_sorts_a_table_and_opens_the_data_of_a_figure(page, site):

@@ -1,17 +1,27 @@
-// <live-figure>: drawn when it nears the screen, which one in a hidden tab or a closed fold does not.
+// <live-figure>: Plotly draws it when it nears the screen, which one in a hidden tab or a closed fold does not.
 (() => {
   const nearing = new IntersectionObserver((entries) => {
     for (const { target, isIntersecting } of entries) if (isIntersecting) target.draw();
   }, { rootMargin: "200px" });
 
+  // Plotly is large, so it waits for the rest of the page.
+  const pageLoaded = new Promise((resolve) => {
+    if (document.readyState === "complete") resolve();
+    else addEventListener("load", resolve);
+  });
+
+  const SCRIPTS = ["plotly.min.js", "theme.js", "webgl.js", "plots.js"];
+  const loadScripts = () => pageLoaded.then(() => Promise.all(SCRIPTS.map(liveLab.load)));
+  const canDraw = () => window.Plotly && liveLab.themed && liveLab.webgl && liveLab.plots;
+
   customElements.define("live-figure", class extends HTMLElement {
     connectedCallback() {
+      this.figure = this.closest(".ll-figure");
       nearing.observe(this);
-      this.parentElement.querySelector(".ll-show-data").onclick = ({ target: button }) => {
-        const open = this.parentElement.classList.toggle("ll-open");
-        button.setAttribute("aria-expanded", open);
-        button.textContent = open ? "Hide data" : "Show data";
-      };
+      this.addEventListener("pointerenter", this.draw);
+      this.figure.querySelector(".ll-show-data")?.addEventListener("click", this.#toggleData);
+      // Printing waits for no download, and without a picture it needs Plotly. A failure shows in draw().
+      if (!this.closest(".ll-has-picture")) loadScripts().catch(() => {});
     }
 
     disconnectedCallback() {
@@ -19,22 +29,22 @@
     }
 
     async draw() {
-      nearing.unobserve(this);
-      const figure = this.parentElement;
-      if (!this.firstElementChild) this.append(document.createElement("div"));
       try {
-        await liveLab.draw(this.firstElementChild, JSON.parse(this.dataset.spec));
-        figure.classList.add("ll-drawn");
+        if (!canDraw()) await loadScripts();
+        if (!this.isConnected) return;
+        await liveLab.plots.show(this);
+        this.figure.classList.add("ll-drawn");
+        this.figure.classList.remove("ll-undrawable");
       } catch (error) {
-        figure.classList.add("ll-failed");
+        this.figure.classList.add("ll-undrawable");
         console.error(error);
       }
     }
-  });
 
-  // Printing waits for no download, so this draws only where Plotly is loaded. Otherwise the tables print.
-  addEventListener("beforeprint", () => {
-    if (!window.Plotly) return;
-    for (const figure of document.querySelectorAll(".ll-figure:not(.ll-drawn) > live-figure")) figure.draw();
+    #toggleData = ({ target: button }) => {
+      const isOpen = this.figure.classList.toggle("ll-open");
+      button.setAttribute("aria-expanded", isOpen);
+      button.textContent = isOpen ? "Hide data" : "Show data";
+    };
   });
 })();

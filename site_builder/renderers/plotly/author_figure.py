@@ -10,7 +10,9 @@ from typing import Any
 
 from site_builder.content.charts.colors import styles
 from site_builder.data.results import Row
-from site_builder.renderers.plotly.series_traces import Spec
+from site_builder.renderers.layout.formulas import plain
+from site_builder.renderers.palette import css_color
+from site_builder.renderers.plotly.theme import Spec
 
 TAG = re.compile(r"</?(?:a|b|br|em|i|s|span|strong|sub|sup|u)\b[^<>]*>", re.IGNORECASE)
 TYPECODES = dict(zip(("i1", "u1", "u1c", "i2", "u2", "i4", "u4", "f4", "f8"), "bBBhHiIfd", strict=True))
@@ -44,24 +46,22 @@ def _is_default(template: Spec) -> bool:
 
 def _painted(traces: list[Spec], pinned: Mapping[Any, str], has_colors: bool) -> list[Spec]:
     """Gives the site's colours to the traces for which the author chose none."""
-    pins, keys = set(map(str, pinned)), {}
+    keys = {}
     for n, trace in enumerate(traces):
         own = trace.get("marker", {}).get("color", trace.get("line", {}).get("color"))
         unset = own is None or (isinstance(own, str) and own.lower() in EXPRESS.split())
         name = trace.get("name")
-        if unset and PAINTED.fullmatch(trace.get("type", "scatter")) and (name in pins or not has_colors):
+        if (
+            unset
+            and PAINTED.fullmatch(trace.get("type", "scatter"))
+            and ((name and name in pinned) or not has_colors)
+        ):
             keys[n] = name or own or n
     found, painted = styles(keys.values(), pinned), list(traces)
     for n, key in keys.items():
-        color = {"color": found[key].color}
+        color = {"color": css_color(found[key].color)}
         painted[n] = traces[n] | {part: traces[n].get(part, {}) | color for part in ("marker", "line")}
     return painted
-
-
-def is_wide(spec: Spec) -> bool:
-    """Whether it has subplots side by side, which a phone must scroll."""
-    axes = (axis for name, axis in spec["layout"].items() if name.startswith("xaxis"))
-    return any(axis.get("domain", [0])[0] > 0.25 for axis in axes)
 
 
 def description(spec: Spec) -> str:
@@ -118,4 +118,4 @@ def _text(title: Any) -> str:
 
 
 def _plain(label: Any) -> str:
-    return html.unescape(TAG.sub("", str(label).replace("<br>", " ")))
+    return plain(html.unescape(TAG.sub("", str(label).replace("<br>", " "))))
