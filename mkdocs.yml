@@ -85,11 +85,13 @@ nav:
       - manual/values.md
       - manual/tables.md
       - manual/figures.md
+      - manual/references.md
       - manual/panels.md
       - manual/notebooks.md
       - manual/staleness.md
       - manual/commands.md
       - manual/publishing.md
+      - manual/sync.md
       - manual/hosts.md
       - manual/clusters.md
       - manual/limits.md

@@ -18,6 +18,13 @@ def test_only_what_has_an_id_is_counted_and_see_looks_both_ways(bench):
         assert shown.html.select_one(f"figure{link['href']} .ll-caption-number").text == f"{link.text}."
 
 
+def test_figures_are_counted_apart_from_tables(bench):
+    figure = '{{ figure(r, x="width", y="score", id="growth", caption="As " ~ see("a") ~ ".") }}'
+    shown = bench.show(R + '{{ see("growth") }}' + table("a") + figure)
+    assert shown.html.a.text == "Figure 1"
+    assert shown.all(f"figure{shown.html.a['href']} figcaption")[0].startswith("Figure 1. As Table 1.")
+
+
 def test_a_heading_of_the_same_name_does_not_take_the_link(bench):
     shown = bench.show(R + '## Scores\n\n{{ see("scores") }}' + table("scores"))
     assert [target.name for target in shown.html.select(shown.html.a["href"])] == ["figure"]

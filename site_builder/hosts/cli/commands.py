@@ -13,6 +13,7 @@ import click
 from site_builder.errors import LabError
 from site_builder.hosts.cli.flags import config_file
 from site_builder.hosts.cli.runtime import runtime
+from site_builder.hosts.cli.sync import sync
 from site_builder.hosts.console import Console, report_of
 from site_builder.hosts.project import Project
 
@@ -31,7 +32,7 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=Commands, commands=[runtime], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(cls=Commands, commands=[runtime, sync], context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(package_name="mkdocs-live-lab")
 def main() -> None:
     """Documentation whose numbers come from code. To build or preview a site, use mkdocs."""
