@@ -8,8 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from site_builder.data.kinds import Exact, Failure, Interval, Period, is_finite, is_number
-from site_builder.data.kinds import missing as missing
+from site_builder.data.kinds import Exact, Failure, Interval, Period, is_finite, is_number, missing
 from site_builder.errors import LabError
 
 DASH = "—"

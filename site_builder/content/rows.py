@@ -6,11 +6,9 @@ from dataclasses import dataclass
 from typing import Any
 
 from site_builder.content.digits import show
-from site_builder.data.kinds import identity as identity
-from site_builder.data.kinds import is_number as is_number
+from site_builder.data.kinds import is_number
 from site_builder.data.results import Results
-from site_builder.data.rows import FAILED, Row, rows_of_columns
-from site_builder.data.rows import grouped as grouped
+from site_builder.data.rows import FAILED, Row, grouped, rows_of_columns
 from site_builder.errors import LabError, suggest
 
 Names = str | Sequence[str] | None
@@ -47,11 +45,8 @@ class Rows:
 
     def has_mean(self, name: str) -> bool:
         """Whether a column holds numbers, or durations."""
-        values = [row.get(name) for row in self.rows]
-        return self.is_numeric(name) or all(isinstance(value, datetime.timedelta | None) for value in values)
-
-    def is_numeric(self, name: str) -> bool:
-        return all(is_number(value) or value is None for value in (row.get(name) for row in self.rows))
+        values = [value for row in self.rows if (value := row.get(name)) is not None]
+        return all(map(is_number, values)) or all(isinstance(value, datetime.timedelta) for value in values)
 
 
 def read(data: Any, function: str) -> Rows:

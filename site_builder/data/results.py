@@ -8,10 +8,7 @@ from typing import Any, TypeVar
 
 from site_builder.data import statistics
 from site_builder.data.kinds import Period, extreme, missing, order
-from site_builder.data.rows import FAILED as FAILED
-from site_builder.data.rows import Row as Row
 from site_builder.data.rows import distinct, grouped
-from site_builder.data.rows import failure_of as failure_of
 from site_builder.data.selection import EXPERIMENT, Selection, some
 from site_builder.data.statistics import Comparison, Estimate, Student
 from site_builder.errors import LabError

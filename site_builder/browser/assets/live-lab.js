@@ -24,16 +24,7 @@
     return loading.get(src);
   }
 
-  /** Draws {data, layout, lines} in the site's look, and keeps it fitted to the element and the palette. */
-  async function draw(element, spec) {
-    await Promise.all([load("plotly.min.js"), load("theme.js"), load("plots.js")]);
-    return window.liveLab.plots.show(element, spec);
-  }
-
-  /** Plotly reads some HTML in every label. */
-  const text = (words) => String(words).replaceAll("&", "&amp;").replaceAll("<", "&lt;").replaceAll(">", "&gt;");
-
-  window.liveLab = { url, load, draw, text };
+  window.liveLab = { url, load };
 
   const unloaded = new Map([
     ["live-table", "tables.js"],

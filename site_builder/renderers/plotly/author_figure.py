@@ -9,7 +9,7 @@ from itertools import count, islice
 from typing import Any
 
 from site_builder.content.charts.colors import styles
-from site_builder.data.results import Row
+from site_builder.data.rows import Row
 from site_builder.renderers.layout.formulas import plain
 from site_builder.renderers.palette import css_color
 from site_builder.renderers.plotly.theme import Spec
