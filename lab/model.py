@@ -17,14 +17,14 @@ class MLP(Network):
         super().__init__(list(pairwise(sizes)), seed)
 
     @classmethod
-    def from_layers(cls, layers: Sequence[Floats]) -> "MLP":
+    def from_layers(cls, layers: Sequence[Floats]) -> MLP:
         """A model that holds a copy of these (in + 1, out) matrices."""
         inputs = len(layers[0]) - 1
         m = cls([inputs, *(layer.shape[1] for layer in layers)])
         m.params = np.concatenate([layer.ravel() for layer in layers])
         return m
 
-    def passes(self, n: int) -> "Backprop":
+    def passes(self, n: int) -> Backprop:
         return Backprop(self, n)
 
 

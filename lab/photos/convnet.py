@@ -27,7 +27,7 @@ class ConvNet(Network):
         kernels = [(len(TAPS) * c_in, c_out) for c_in, c_out in pairwise(channels)]
         super().__init__([*kernels, (channels[-1], outputs)], seed)
 
-    def passes(self, n: int) -> "ConvBackprop":
+    def passes(self, n: int) -> ConvBackprop:
         return ConvBackprop(self, n)
 
 

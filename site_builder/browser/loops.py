@@ -85,5 +85,5 @@ def _own_nodes(node: ast.AST) -> Iterator[ast.AST]:
 def _length(items: object) -> int:
     try:
         return len(items) if isinstance(items, Sized) else 0
-    except (TypeError, OverflowError):  # the browser's integers have 32 bits
+    except TypeError, OverflowError:  # the browser's integers have 32 bits
         return 0

@@ -2,7 +2,6 @@
 
 import ast
 import importlib.abc
-import importlib.util
 import inspect
 import json
 import os
@@ -23,11 +22,13 @@ from site_builder.content.digits import Notation
 from site_builder.content.panels.readings import View
 from site_builder.content.panels.scales import Extent
 from site_builder.data import values
-from site_builder.engine.store.pickles import Unpickler, step_key
+from site_builder.engine.store.keys import step_key
+from site_builder.engine.store.pickles import Unpickler
 from site_builder.errors import LabError
+from site_builder.sources.finder import module_spec
 
 
-class Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
+class BundleImporter(importlib.abc.MetaPathFinder):
     """Imports the bundle's modules, which it compiles once for all runs."""
 
     def __init__(self, modules: Mapping[str, Any], root: Path, watch: loops.LoopCounter) -> None:
@@ -37,13 +38,11 @@ class Importer(importlib.abc.MetaPathFinder, importlib.abc.Loader):
     def find_spec(self, fullname: str, path: object = None, target: object = None) -> ModuleSpec | None:
         if (module := self.modules.get(fullname)) is None:
             return None
-        file = self.root / module["path"]
-        folders = [str(file.parent if file.suffix == ".py" else file)] if module["is_package"] else None
-        return importlib.util.spec_from_file_location(
-            fullname, file, loader=self, submodule_search_locations=folders
-        )
+        folder = os.path.dirname(module["path"]) if module["path"].endswith(".py") else module["path"]
+        folders = [folder] if module["is_package"] else None
+        return module_spec(fullname, str(self.root), module["path"], folders, self._execute)
 
-    def exec_module(self, module: ModuleType) -> None:
+    def _execute(self, module: ModuleType) -> None:
         name = module.__name__
         if name not in self.compiled:
             path, text = self.modules[name]["path"], self.modules[name]["text"]
@@ -58,15 +57,15 @@ class Trials:
     def __init__(self, manifest: str, home: str, report: loops.ReportPasses) -> None:
         self.bundle, self.home = json.loads(manifest), Path(home)
         self.root = self.home / "project"
-        sys.meta_path.insert(0, Importer(self.bundle["modules"], self.root, loops.LoopCounter(report)))
+        sys.meta_path.insert(0, BundleImporter(self.bundle["modules"], self.root, loops.LoopCounter(report)))
         facade.runtime = self
 
     def run(self, texts: str) -> str:
         """From a JSON list with a text per control, to the run's reading or its error as JSON."""
         try:
             self._reset()
-            settings = dict(map(_setting, self.bundle["controls"], json.loads(texts)))
-            result = pkgutil.resolve_name(self.bundle["function"])(**settings)
+            settings = dict(map(_setting, self.bundle["controls"], json.loads(texts), strict=True))
+            result = facade.awaited(pkgutil.resolve_name(self.bundle["function"])(**settings))
             returned = list(result) if inspect.isgenerator(result) else result
             plain = values.loads(values.dumps(returned, "The result"))
             rows = [plain] if isinstance(plain, dict) else plain
@@ -85,6 +84,10 @@ class Trials:
             )
         with (self.home / file).open("rb") as value:
             return Unpickler(value, str(self.root)).load()
+
+    def workdir(self) -> Path:
+        (folder := self.root / ".work").mkdir(exist_ok=True)
+        return folder
 
     def results(self, name: str) -> NoReturn:
         raise LabError(f"This experiment reads the results of {name}, which the browser does not have.")

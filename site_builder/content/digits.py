@@ -45,7 +45,7 @@ def notation(language: str) -> Notation:
 
     try:
         locale = Locale.parse(language.replace("-", "_"))
-    except (UnknownLocaleError, ValueError):
+    except UnknownLocaleError, ValueError:
         return notation(language[: cut.start()]) if (cut := re.search("[-_]", language)) else Notation()
     signs, percent = locale.number_symbols["latn"], locale.percent_formats[None]
     months, days = locale.months["format"], locale.days["format"]
@@ -140,7 +140,7 @@ def _formatted(value: float, spec: str) -> str:
         if isinstance(value, int) and abs(value) > 2**53 and spec.endswith("f"):
             return _formatted(Exact(str(value)), spec)  # a float would change its last digits
         return format(value, spec)
-    except (ValueError, AttributeError, OverflowError):
+    except ValueError, AttributeError, OverflowError:
         raise LabError(
             f"{spec!r} is not a Python format for {show(value)}. Try '.2f', '.1%', ',.0f' or '.1e'."
         ) from None

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import Any, Self, TypeVar
+from typing import Any, Self
 
 from site_builder.content import averaging
 from site_builder.content.basis import Basis, ReadLog, Source
@@ -16,8 +16,6 @@ from site_builder.data.results import Results
 from site_builder.data.rows import Row, grouped
 from site_builder.data.selection import describe
 from site_builder.data.statistics import Comparison, Estimate, Student, deviation
-
-E = TypeVar("E", bound=Estimate)
 
 _ENDS = {
     "mean": "",
@@ -103,7 +101,7 @@ class MeasuredResults(Results):
         spec = natural_format(metric, self.whole.levels(metric))
         return self._number(value, label, self._detail(metric), self._basis, spec)
 
-    def _measured(self, estimate: E, subject: str, detail: str, basis: Basis) -> E:
+    def _measured[E: Estimate](self, estimate: E, subject: str, detail: str, basis: Basis) -> E:
         fields = {
             name: self._number(getattr(estimate, name), f"{words}{subject}", detail, basis)
             for name, words in _ENDS.items()

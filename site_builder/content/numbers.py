@@ -1,7 +1,5 @@
 """Numbers that remember where they came from."""
 
-from __future__ import annotations
-
 import functools
 import math
 import operator

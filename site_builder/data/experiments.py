@@ -1,12 +1,14 @@
 """An experiment as the build knows it: its parameters, its grid, and the rows that its trials give."""
 
 import itertools
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 from site_builder.data import values
+from site_builder.data.kinds import Failure
+from site_builder.data.rows import FAILED
 from site_builder.sources.digests import digest
 
 Point = dict[str, Any]
@@ -31,9 +33,11 @@ class Experiment:
     alone: bool
     timeout: float | None
     has_inputs: bool
+    gpus: int = 0
+    tolerate: Sequence[str] = ()  # dotted names of exception classes
 
     @classmethod
-    def described(cls, address: str, description: dict[str, Any]) -> "Experiment":
+    def described(cls, address: str, description: dict[str, Any]) -> Experiment:
         """From what a worker's `describe` gave."""
         parameters = tuple(
             Parameter(values=_grid_values(description["grids"], each["name"]), **each)
@@ -74,9 +78,11 @@ class Experiment:
         blank = {name: defaults.get(name) for name in self.columns}
         return [blank | point for point in self.trials.values()]
 
-    def rows(self, stored: Mapping[str, str]) -> Iterator[Point]:
+    def rows(self, outcomes: Mapping[str, str | Failure]) -> Iterator[Point]:
+        """From the trials' stored values, by key. A trial that is not among them gives no row."""
         for key, point in zip(self.trials, self.points, strict=True):
-            for metrics in values.loads(stored[key]):
+            outcome = outcomes.get(key, "[]")
+            for metrics in values.loads(outcome) if isinstance(outcome, str) else [{FAILED: outcome}]:
                 yield point | metrics
 
 

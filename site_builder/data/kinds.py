@@ -3,17 +3,13 @@
 The browser runs this file too, so it needs only the standard library.
 """
 
-from __future__ import annotations
-
 import datetime
 import math
 import operator
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
 from decimal import Decimal
-from typing import Any, Self, TypeVar
-
-T = TypeVar("T")
+from typing import Any, Self
 
 
 class Exact(float):
@@ -184,7 +180,9 @@ def moment(value: datetime.date | Period) -> datetime.datetime:
     return value.replace(tzinfo=None) - (value.utcoffset() or datetime.timedelta())
 
 
-def extreme(choose: Callable[[list[T]], T], items: Iterable[T], key: Callable[[T], Any] | None = None) -> T:
+def extreme[T](
+    choose: Callable[[list[T]], T], items: Iterable[T], key: Callable[[T], Any] | None = None
+) -> T:
     """What `choose`, which is min or max, picks. An item whose `key` is missing wins instead.
 
     Left to Python, a NaN would count only if it came first.

@@ -45,4 +45,5 @@ class Provider(Protocol):
     def recording(self, name: str) -> Recording | None:
         """The record behind an experiment, function or constant that was just asked for, if there is one."""
 
-    def bundle(self, name: str) -> Bundle: ...
+    def bundle(self, name: str) -> Bundle | None:
+        """None for a record whose data or steps' values are not at hand."""

@@ -4,7 +4,7 @@ import datetime
 import math
 from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
-from typing import Any, TypeVar
+from typing import Any
 
 from site_builder.data import statistics
 from site_builder.data.kinds import Period, extreme, missing, order
@@ -12,8 +12,6 @@ from site_builder.data.rows import distinct, grouped
 from site_builder.data.selection import EXPERIMENT, Selection, some
 from site_builder.data.statistics import Comparison, Estimate, Student
 from site_builder.errors import LabError
-
-E = TypeVar("E", bound=Estimate)
 
 
 class Results(Selection):
@@ -107,7 +105,7 @@ class Results(Selection):
     def _statistic(self, function: Callable[[list[float]], float], metric: str) -> Any:
         return statistics.like(self._values(metric), function(self.numbers(metric)))
 
-    def _in_units(self, estimate: E, metric: str) -> E:
+    def _in_units[E: Estimate](self, estimate: E, metric: str) -> E:
         values = self._values(metric)
         ends = {name: statistics.like(values, getattr(estimate, name)) for name in ("mean", "low", "high")}
         return replace(estimate, **ends)

@@ -1,7 +1,5 @@
 """The rows of an experiment, and the ways to take some of them, or others from them."""
 
-from __future__ import annotations
-
 import copy
 import datetime
 from collections.abc import Hashable, Iterator, Sequence

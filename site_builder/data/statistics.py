@@ -88,7 +88,7 @@ def average(numbers: Sequence[float]) -> float:
         return numbers[0] + 0  # the mean of several True is 1
     try:
         return math.fsum(numbers) / len(numbers)
-    except (ValueError, OverflowError):  # fsum refuses infinities of both signs, and sums that reach one
+    except ValueError, OverflowError:  # fsum refuses infinities of both signs, and sums that reach one
         return sum(numbers) / len(numbers)
 
 

@@ -5,16 +5,18 @@ import threading
 from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
 from site_builder.errors import LabError
-
-T = TypeVar("T")
 
 MAX_DEPTH = 50  # steps within steps: each keeps a process waiting
 
 _before_waiting: ContextVar[Callable[[], None]] = ContextVar("before_waiting")
 _within: ContextVar[tuple[Hashable, ...]] = ContextVar("within", default=())
+
+
+class WouldWait(BaseException):
+    """Ends a try at some work by a thread that must not wait. Another thread starts the work over."""
 
 
 @contextlib.contextmanager
@@ -40,20 +42,23 @@ class Once:
         self._labels: dict[Hashable, str] = {}
         self._lock = threading.Lock()
 
-    def get(self, key: Hashable, label: str, compute: Callable[[], T]) -> T:
-        with self._lock:
-            is_mine = key not in self._futures
-            future: Future[T] = self._futures.setdefault(key, Future())
-            if not future.done():
-                self._labels[key] = label
-                self._link(key)
-        if is_mine:
-            self._settle(future, key, compute)
-        elif not future.done():
-            about_to_wait()
-        return future.result()
+    def get[T](self, key: Hashable, label: str, compute: Callable[[], T]) -> T:
+        while True:
+            with self._lock:
+                is_mine = key not in self._futures
+                future: Future[T] = Future() if is_mine else self._futures[key]
+                if not future.done():
+                    self._labels[key] = label
+                    self._link(key)
+                self._futures[key] = future
+            if is_mine:
+                self._settle(future, key, compute)
+            elif not future.done():
+                about_to_wait()
+            if is_mine or not isinstance(future.exception(), WouldWait):
+                return future.result()
 
-    def _settle(self, future: Future[T], key: Hashable, compute: Callable[[], T]) -> None:
+    def _settle[T](self, future: Future[T], key: Hashable, compute: Callable[[], T]) -> None:
         token = _within.set((*_within.get(), key))
         try:
             if len(_within.get()) > MAX_DEPTH:
@@ -62,11 +67,15 @@ class Once:
                 )
             future.set_result(compute())
         except BaseException as error:
+            if isinstance(error, WouldWait):
+                with self._lock:
+                    del self._futures[key]
             future.set_exception(error)
         finally:
             _within.reset(token)
 
     def _link(self, key: Hashable) -> None:
+        """Notes that the work under way in this thread needs `key`."""
         if not (within := _within.get()):
             return
         if cycle := self._path(key, within[-1]):
@@ -77,5 +86,8 @@ class Once:
     def _path(self, start: Hashable, goal: Hashable) -> list[Hashable]:
         if start == goal:
             return [start]
-        open_needs = (each for each in self._needs.get(start, ()) if not self._futures[each].done())
-        return next(([start, *rest] for each in open_needs if (rest := self._path(each, goal))), [])
+        for need in self._needs.get(start, ()):
+            is_open = need in self._futures and not self._futures[need].done()
+            if is_open and (rest := self._path(need, goal)):
+                return [start, *rest]
+        return []

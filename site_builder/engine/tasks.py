@@ -1,14 +1,10 @@
-"""What the build asks of a worker, and what comes back."""
+"""What the build asks of a worker."""
 
 import enum
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import dataclass
+from typing import Any, NamedTuple
 
 from site_builder.sources.digests import digest
-from site_builder.sources.module import Module
-
-Trace = dict[str, str | None]  # all that a result depended on: digests by "kind subject"
-UNSURE = "?"  # a digest that nothing matches, so that the result is used once and not again
 
 
 class Kind(enum.StrEnum):
@@ -27,20 +23,41 @@ class Kind(enum.StrEnum):
         return self in (Kind.TRIAL, Kind.STEP, Kind.CALL, Kind.NOTEBOOK)
 
 
+class TaskId(NamedTuple):
+    kind: Kind
+    address: str  # "module:name", or a notebook's path
+    key: str  # stands for the arguments
+
+
 @dataclass(frozen=True)
 class Task:
     kind: Kind
-    address: str  # "module:name", or a notebook's path
-    key: str = "-"  # stands for the arguments
+    address: str
+    key: str = "-"
     arguments: Any = None
     label: str = ""  # for messages
     alone: bool = False
     timeout: float | None = None
     has_inputs: bool = False
+    gpus: int = 0
+    tolerate: tuple[str, ...] = ()  # dotted names of exception classes
+    stamp: str = ""  # names the stored trace of the code that it may reach, in case it is interrupted
+    seeded_as: tuple[str, str] | None = (
+        None  # the name and key that it had, if it is checked after a renaming
+    )
+
+    @property
+    def id(self) -> TaskId:
+        return TaskId(self.kind, self.address, self.key)
+
+    @property
+    def module(self) -> str:
+        """The project module that is imported before the task starts. A notebook has none."""
+        return "" if self.kind == Kind.NOTEBOOK else self.address.partition(":")[0]
 
     @property
     def seed(self) -> int:
-        return int(digest([self.address.rpartition(":")[2], self.key])[:8], 16)
+        return seed_from(self.seeded_as or [self.address.rpartition(":")[2], self.key])
 
 
 @dataclass(frozen=True)
@@ -50,30 +67,10 @@ class Start:
     root: str
     project_path: list[str]  # goes first on the import path
     store: str
-    modules: dict[str, Module]  # the lab; a worker asks for the rest
+    own_folders: tuple[str, ...]
+    ignore_files: tuple[str, ...]
     low_priority: bool = False
-    remote: bool = False
 
 
-@dataclass
-class Report:
-    """What one task touched."""
-
-    modules: dict[str, bool] = field(default_factory=dict)  # project modules asked for: whether each loaded
-    ran: set[str] = field(default_factory=set)
-    fetched: set[str] = field(default_factory=set)
-    scripts: list[str] = field(default_factory=list)
-    seen: Trace = field(default_factory=dict)  # files, variables, packages, steps, results
-    given: set[str] = field(default_factory=set)  # texts in its arguments, which may be paths
-    wrote: set[str] = field(default_factory=set)
-    compiled: set[str] = field(default_factory=set)  # libraries with native code
-    child_environment: Trace | None = None  # set if it started a process
-    native: bool = False  # it loaded native code of the project's own
-    spoiled: bool = False  # the worker cannot be made clean again
-
-
-@dataclass(frozen=True)
-class Outcome:
-    value: str  # JSON
-    error: str | None
-    report: Report
+def seed_from(names: object) -> int:
+    return int(digest(names)[:8], 16)

@@ -1,12 +1,13 @@
 """Shows what runs: a bar on a terminal, and plain lines anywhere else."""
 
-from __future__ import annotations
-
 import os
 import sys
 import time
 from collections.abc import Callable
 from typing import TYPE_CHECKING
+
+from site_builder.data.progress import Progress as Work
+from site_builder.data.progress import duration
 
 if TYPE_CHECKING:
     from rich.progress import Progress, TaskID
@@ -61,18 +62,28 @@ class Console:
                 work.name in self._said or work.done < work.total
             )
             if is_news and work.total > 1:
-                self._say(f"{work.name}: {work.done:,} of {work.total:,} done")
+                left = f", {_time_left(work)}" if _time_left(work) else ""
+                self._say(f"{work.name}: {work.done:,} of {work.total:,} done{left}")
                 self._said[work.name] = work.done
 
     def _draw(self, session: Session) -> None:
         bar = self._bar = self._bar or _start_bar()
         for work in session.progress():
             if work.name not in self._tasks:
-                self._tasks[work.name] = bar.add_task(work.name)
+                self._tasks[work.name] = bar.add_task(work.name, left="")
             bar.update(
-                self._tasks[work.name], completed=work.done, total=work.total, visible=work.done < work.total
+                self._tasks[work.name],
+                completed=work.done,
+                total=work.total,
+                visible=work.done < work.total,
+                left=_time_left(work),
             )
         bar.refresh()
+
+
+def _time_left(work: Work) -> str:
+    is_known = work.seconds_left and work.seconds_left >= 1 and work.done < work.total
+    return f"about {duration(work.seconds_left or 0)} left" if is_known else ""
 
 
 def _start_bar() -> Progress:
@@ -83,6 +94,7 @@ def _start_bar() -> Progress:
         progress.BarColumn(),
         progress.MofNCompleteColumn(),
         progress.TimeElapsedColumn(),
+        progress.TextColumn("{task.fields[left]}"),
         console=console.Console(stderr=True),
         auto_refresh=False,
         transient=True,

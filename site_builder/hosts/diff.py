@@ -25,7 +25,7 @@ def read(site: Path) -> Numbers:
         numbers = json.loads((site / NUMBERS).read_bytes())
     except FileNotFoundError:
         raise LabError(f"{site} has no {NUMBERS}. Name the folder of a site built with Live Lab.") from None
-    except (OSError, ValueError, RecursionError):
+    except OSError, ValueError, RecursionError:
         numbers = None
     if not isinstance(numbers, dict) or not all(map(_is_page_of_numbers, numbers.values())):
         raise LabError(f"{site / NUMBERS} is damaged. Build that site again.")

@@ -1,7 +1,5 @@
 """The pages that a site has in one language, each as it was last rendered."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path

@@ -1,8 +1,6 @@
 """What an author can set under `live-lab:`. Every host checks it here."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -13,6 +11,11 @@ MOST_WORKERS = 1024
 LONGEST_TIMEOUT = 1_000_000  # seconds; the timers of Windows hold little more
 
 Rule = tuple[str, Callable[[Any], bool]]
+
+
+def _is_list_of_text(value: Any) -> bool:
+    return isinstance(value, list) and all(isinstance(each, str) and each.strip() for each in value)
+
 
 FOLDER: Rule = ("the path of a folder", lambda v: isinstance(v, str) and bool(v.strip()) and "\0" not in v)
 FLAG: Rule = ("true or false", lambda v: isinstance(v, bool))
@@ -35,6 +38,10 @@ RULES: dict[str, Rule] = {
     "exclude": PATTERNS,
     "scheduler": ("the address of a Dask scheduler", lambda v: isinstance(v, str)),
     "frozen": FLAG,
+    "record_dir": FOLDER,
+    "outdated_records": ("fail or mark", lambda v: v in ("fail", "mark")),
+    "ignore_hosts": ('a list of hosts, such as [huggingface.co, "*.wandb.ai"]', _is_list_of_text),
+    "ignore_files": ('a list of paths or patterns, such as [mlruns/, "*.log"]', _is_list_of_text),
     "maths": FLAG,
     "colors": (
         "`series: colour` lines",
@@ -53,6 +60,10 @@ class PluginOptions:
     exclude: tuple[str, ...] = ()
     scheduler: str | None = None
     frozen: bool = False
+    record_dir: str | None = None  # "results" in the lab by default
+    outdated_records: str = "fail"
+    ignore_hosts: Sequence[str] = ()
+    ignore_files: Sequence[str] = ()
     maths: bool = False
     colors: dict[str, str] = field(default_factory=dict)
 

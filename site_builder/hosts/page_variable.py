@@ -28,7 +28,7 @@ class PageVariables(Mapping[str, Page]):
         page = copy.copy(self._in_nav.get(path)) or Page(None, copy.copy(file), self._config)
         try:
             text = file.content_string
-        except (OSError, ValueError):  # another plugin supplies the text
+        except OSError, ValueError:  # another plugin supplies the text
             text = ""
         page.markdown, page.meta = get_data(text)
         return page

@@ -1,7 +1,5 @@
 """A project as its mkdocs.yml describes it, read without loading its theme or plugins."""
 
-from __future__ import annotations
-
 import os
 import re
 import sys
@@ -45,8 +43,22 @@ class Project:
             for folder in (chosen.lab_dir, chosen.cache_dir, docs_dir, site_dir)
         )
         _check_folders(root, lab.resolve(), cache.resolve(), docs.resolve(), site.resolve())
+        records = Path(os.path.normpath(root / os.path.expanduser(chosen.record_dir or lab / "results")))
+        _check_record_dir(records.resolve(), cache.resolve(), site.resolve())
         settings = Settings(
-            root, lab, cache, chosen.workers, chosen.timeout, chosen.scheduler or None, chosen.frozen, (site,)
+            root,
+            lab,
+            cache,
+            workers=chosen.workers,
+            timeout=chosen.timeout,
+            scheduler=chosen.scheduler or None,
+            frozen=chosen.frozen,
+            outputs=(site,),
+            docs_dir=docs,
+            record_dir=records,
+            mark_outdated=chosen.outdated_records == "mark",
+            ignore_hosts=tuple(chosen.ignore_hosts),
+            ignore_files=tuple(chosen.ignore_files),
         )
         return cls(settings, chosen, docs, _source_url(repo_url, edit_uri, root, docs), config_file)
 
@@ -122,6 +134,12 @@ def _check_folders(root: Path, lab: Path, cache: Path, docs: Path, site: Path) -
     for option, folder in (("lab_dir", lab), ("cache_dir", cache)):
         if any(os.path.isfile(each) for each in (folder, *folder.parents)):
             raise LabError(f"The {option} must be a folder, but a file is in its place.")
+
+
+def _check_record_dir(records: Path, cache: Path, site: Path) -> None:
+    for what, folder in (("cache", cache), ("site", site)):
+        if records.is_relative_to(folder):
+            raise LabError(f"The record_dir lies inside the {what} folder, where records would be lost.")
 
 
 def _source_url(repo_url: str | None, edit_uri: str | None, root: Path, docs: Path) -> str | None:

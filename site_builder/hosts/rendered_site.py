@@ -1,7 +1,5 @@
 """All the pages of a site, rendered against one session so that their missing trials run together."""
 
-from __future__ import annotations
-
 import time
 from collections.abc import Callable, Mapping
 
@@ -11,6 +9,7 @@ from site_builder.hosts.edition import Edition, Entry, Source
 from site_builder.templating.option_keys import unused_keys
 from site_builder.templating.page import Site
 
+MOST_TRIES = 4
 IDLE_SHARE = 4  # while trials run, rendering rests this many times as long as it works
 
 
@@ -20,7 +19,7 @@ class RenderedSite:
         self.editions: dict[str, Edition] = {}  # by language, the site's main one first
         self._open_session, self._convert_notebooks = open_session, convert_notebooks
         self._rest_until = 0.0
-        self._is_second_try = False
+        self._tries = 1  # sessions in a row whose results may have mixed two versions of a file
 
     @property
     def entries(self) -> list[Entry]:
@@ -35,16 +34,22 @@ class RenderedSite:
     @property
     def errors(self) -> list[str]:
         """A fault that several pages or languages share is reported once."""
-        return list(dict.fromkeys(error for edition in self.editions.values() for error in edition.errors))
+        errors = list(dict.fromkeys(error for edition in self.editions.values() for error in edition.errors))
+        if self._tries >= MOST_TRIES and (cause := self.session.mixes_versions):
+            errors.append(
+                f"In each of {MOST_TRIES} tries, {cause} while trials ran, so results may mix two versions. "
+                "Build again once it is at rest, or name it under `ignore_files` if it changes no result."
+            )
+        return errors
 
     @property
     def warnings(self) -> list[str]:
         """Slips that leave the pages true. They can be told only once every page is whole."""
         if self.errors or self.pending:
-            return []
+            return self.session.warnings
         colors = {name for edition in self.editions.values() for name in edition.site.colors}
         pages = [entry.rendered.page.keys for entry in self.entries]
-        return [str(fault) for fault in unused_keys(pages, sorted(colors))]
+        return [*self.session.warnings, *map(str, unused_keys(pages, sorted(colors)))]
 
     @property
     def notices(self) -> list[str]:
@@ -68,13 +73,12 @@ class RenderedSite:
         """Whether the lab on disk is no longer the one that the session shows."""
         if self.session.outdated():
             return True
-        return self.session.mixes_versions and not self._is_second_try and self.session.wait(0)
+        return bool(self.session.mixes_versions) and self._tries < MOST_TRIES and self.session.wait(0)
 
     def renew_session(self) -> None:
         """Ends the running trials, and reads the lab anew. Every page that uses it is then behind."""
         self.session.close()
-        # Trials that write into the lab always seem to mix versions, so they get one more try and no third.
-        self._is_second_try = not self.session.outdated()
+        self._tries = self._tries + 1 if self.session.mixes_versions else 1
         self.session = self._open_session()
 
     def is_behind(self) -> bool:
@@ -93,10 +97,9 @@ class RenderedSite:
     def complete(self, console: Console) -> None:
         """Waits for all results. A page may ask for more once it has the first, so it renders on the way."""
         self._wait_for_results(console)
-        if self.session.mixes_versions and not self._is_second_try:
-            console.report("A file was saved while trials ran. Checking the results once more.")
+        while (cause := self.session.mixes_versions) and self._tries < MOST_TRIES:
+            console.report(f"While trials ran, {cause}. Checking the results once more.")
             self.renew_session()
-            self._is_second_try = True
             self._wait_for_results(console)
 
     def close(self) -> None:

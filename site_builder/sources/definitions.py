@@ -3,11 +3,11 @@
 import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
-from importlib.util import resolve_name
 
 from site_builder.errors import LabError, suggest
 from site_builder.sources.module import Module
 from site_builder.sources.snapshot import Snapshot
+from site_builder.sources.syntax import imported
 
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 _MOST_HOPS = 20  # through imports and base classes, which may form a cycle
@@ -126,13 +126,10 @@ def _targets(node: ast.stmt) -> list[ast.AST]:
     elif isinstance(node, ast.AnnAssign):
         targets = [node.target]
     else:
-        targets = [vars(node)["name"]] if type(node).__name__ == "TypeAlias" else []  # from Python 3.12
+        targets = [node.name] if isinstance(node, ast.TypeAlias) else []
     parts = (part for target in targets for part in ast.walk(target))
     return [part for part in parts if isinstance(getattr(part, "ctx", None), ast.Store)]
 
 
 def _imported(module: Module, node: ast.Import | ast.ImportFrom, name: str) -> str:
-    alias = next(each for each in node.names if (each.asname or each.name.partition(".")[0]) == name)
-    if isinstance(node, ast.Import):
-        return alias.name if alias.asname else name
-    return f"{resolve_name('.' * node.level + (node.module or ''), module.package)}.{alias.name}"
+    return next(".".join(each.target) for each in imported(node, module.package) if each.name == name)

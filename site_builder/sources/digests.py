@@ -17,6 +17,10 @@ class Signature(NamedTuple):
     mtime: int
     ctime: int
 
+    @classmethod
+    def of(cls, status: os.stat_result) -> Signature:
+        return cls(status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+
 
 def digest(data: object) -> str:
     """The hash of bytes, or of anything that JSON can hold."""
@@ -26,13 +30,15 @@ def digest(data: object) -> str:
 
 def file_digest(path: str | os.PathLike[str]) -> str:
     """The hash of a file's content, which is `digest` of its bytes, read in parts. Raises OSError."""
-    with open(path, "rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()[:LENGTH]
+    hashed = hashlib.sha256()
+    with open(path, "rb", buffering=0) as file:  # `hashlib.file_digest` takes twice as long for a small file
+        while part := file.read(2**16):
+            hashed.update(part)
+    return hashed.hexdigest()[:LENGTH]
 
 
 def signature(path: str | os.PathLike[str]) -> Signature | None:
     try:
-        status = os.stat(path)
-    except (OSError, ValueError):
+        return Signature.of(os.stat(path))
+    except OSError, ValueError:
         return None
-    return Signature(status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)

@@ -1,18 +1,17 @@
 """Finds the lab's experiments by reading, so that its scripts and tests never run."""
 
-import ast
 from dataclasses import dataclass
 from functools import cached_property
 
 from site_builder.errors import LabError, suggest
-from site_builder.sources.module import Module
-from site_builder.sources.snapshot import Snapshot
-from site_builder.sources.syntax import Names, functions
+from site_builder.sources.fingerprints.purity import EXPERIMENT
+from site_builder.sources.origins import OTHER, Decorated, Origins
 
 
 @dataclass(frozen=True)
 class Catalogue:
     places: dict[str, dict[str, str]]  # by name: where it is defined, and as which "module:function"
+    titles: dict[str, str]  # by address, those that are written out as text
     unreadable: list[str]  # errors of modules that may hold more
     lab: str
 
@@ -20,7 +19,7 @@ class Catalogue:
     def addresses(self) -> set[str]:
         return {address for places in self.places.values() for address in places.values()}
 
-    def function(self, name: str) -> str:
+    def address(self, name: str) -> str:
         if name not in self.places:
             if self.unreadable:
                 raise LabError("\n".join(self.unreadable))
@@ -31,24 +30,24 @@ class Catalogue:
         return next(iter(places.values()))
 
 
-def discover(snapshot: Snapshot) -> Catalogue:
-    catalogue = Catalogue({}, [], snapshot.lab_dir.name)
+def discover(origins: Origins) -> Catalogue:
+    snapshot = origins.snapshot
+    catalogue = Catalogue({}, {}, [], snapshot.lab_dir.name)
     for module in filter(None, map(snapshot.module, snapshot.lab_modules())):
         try:
-            for name, line in _experiments(module) if "experiment" in module.text else ():
-                catalogue.places.setdefault(name, {})[f"{module.path}:{line}"] = f"{module.name}:{name}"
+            decorated = origins.summary(module)["decorated"] if b"experiment" in module.source else []
         except LabError as error:
             catalogue.unreadable.append(str(error))
+            continue
+        for function in (each for each in decorated if _is_experiment(each, origins)):
+            address = f"{module.name}:{function['name']}"
+            catalogue.places.setdefault(function["name"], {})[f"{module.path}:{function['line']}"] = address
+            if function["title"] and origins.role(function["decorator"]) == EXPERIMENT:
+                catalogue.titles[address] = function["title"]
     return catalogue
 
 
-def _experiments(module: Module) -> list[tuple[str, int]]:
-    names = Names(module.tree, module.package)
-    return [
-        (name, function.lineno)
-        for name, function in functions(module.tree)
-        for decorator in function.decorator_list
-        if names.full(decorator.func if isinstance(decorator, ast.Call) else decorator).endswith(
-            ".experiment"
-        )
-    ]
+def _is_experiment(function: Decorated, origins: Origins) -> bool:
+    """A project may also wrap the decorator in one of its own, under the same name."""
+    role = origins.role(function["decorator"])
+    return role == EXPERIMENT or (role == OTHER and function["decorator"].endswith(".experiment"))

@@ -31,6 +31,25 @@ def import_path() -> list[str]:
     return [os.path.abspath(entry) for entry in sys.path[0 if sys.flags.safe_path else 1 :] if entry]
 
 
+def installed_version(distribution: str) -> str | None:
+    from importlib.metadata import distributions
+
+    return next((found.version for found in distributions(name=distribution)), None)
+
+
+def python_folders() -> list[str]:
+    """Where the standard library lies, both as named and with links followed: Homebrew's has both."""
+    source = os.path.dirname(os.__file__)
+    compiled = [os.path.join(sys.base_exec_prefix, "DLLs")] if os.name == "nt" else []
+    compiled += [entry for entry in sys.path if os.path.basename(entry) == "lib-dynload"]
+    named = [source, sysconfig.get_path("stdlib"), *compiled]
+    return list(dict.fromkeys([*named, *map(os.path.realpath, named)]))
+
+
+def is_within(path: str | Path, folders: Sequence[str]) -> bool:
+    return any(Path(path).is_relative_to(folder) for folder in folders)
+
+
 class Libraries:
     """What top-level names mean on an import path. Nothing is imported to find out."""
 
@@ -38,6 +57,7 @@ class Libraries:
         self.path = list(path)
         self._finders = [finder for finder in sys.meta_path if finder is not PathFinder]
         self._standard = sysconfig.get_path("stdlib")
+        self._python_folders = python_folders()
         self._records: dict[Path, dict[str, list[tuple[Path, str]]]] = {}
         self._found: dict[str, Library | None] = {}
         PathFinder.invalidate_caches()
@@ -56,9 +76,12 @@ class Libraries:
 
     def folders(self) -> list[str]:
         """The folders that hold nothing but Python itself and installed packages."""
-        return [self._standard, *(entry for entry in self.path if Path(entry).name in PACKAGE_FOLDERS)]
+        installed = [entry for entry in self.path if Path(entry).name in PACKAGE_FOLDERS]
+        return list(dict.fromkeys([*self._python_folders, *installed, *map(os.path.realpath, installed)]))
 
     def _identify(self, name: str) -> Library | None:
+        if name.startswith("__") and name != "__future__":  # as __main__ is
+            return None
         if name == "site_builder":  # stored results outlive its releases
             return STANDARD
         spec = self.spec(name)
@@ -68,7 +91,7 @@ class Libraries:
             return STANDARD
         homes = [Path(place).parent for place in spec.submodule_search_locations or [spec.origin or ""]]
         if name in sys.stdlib_module_names or str(homes[0]) == self._standard:
-            return STANDARD if homes[0].is_relative_to(sys.base_prefix) else None
+            return STANDARD if is_within(homes[0], self._python_folders) else None
         owners = [owner for home in homes for owner in self._owners(home, name)]
         if not owners:
             return None

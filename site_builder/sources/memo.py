@@ -6,13 +6,11 @@ import marshal
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar, cast
+from typing import cast
 
 from site_builder.errors import LabError
 from site_builder.sources.digests import digest
 from site_builder.sources.libraries import PYTHON
-
-T = TypeVar("T")
 
 
 @dataclass(frozen=True)
@@ -20,7 +18,7 @@ class Memo:
     folder: Path
     prepare: Callable[[], None]  # makes the folder
 
-    def get(self, slot: str, inputs: object, compute: Callable[[], T]) -> T:
+    def get[T](self, slot: str, inputs: object, compute: Callable[[], T]) -> T:
         """A slot keeps one value, which `marshal` can write. `inputs` are all that it is computed from.
 
         Its file starts with a hash of both inputs and value, so one that is damaged is simply not found.

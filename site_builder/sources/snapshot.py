@@ -13,6 +13,9 @@ from site_builder.sources.module import Module
 
 
 def relative(path: str | Path, root: str | Path) -> str:
+    """With forward slashes. A path on another drive stays absolute."""
+    if os.path.splitdrive(path)[0].lower() not in ("", os.path.splitdrive(root)[0].lower()):
+        return os.fspath(path).replace(os.sep, "/")
     return os.path.relpath(path, root).replace(os.sep, "/")
 
 

@@ -1,13 +1,22 @@
-"""Questions about a syntax tree that the outline, the workers and discovery share."""
+"""Questions about a syntax tree that several readers of the code share."""
 
 import ast
 from collections.abc import Iterator
+from typing import NamedTuple
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Chain = tuple[str, ...]  # a.b.c
 
-LONGEST_PATH = 260  # a longer text is not taken for a path
-OPTIONS = "@"  # "demo@" names the arguments of demo's decorator, which only run when it is described
+OPTIONS = "@"  # "demo@" names the arguments of demo's decorator
+GRID = "@grid"  # and "demo@grid" those among them that decide its results
+
+
+class Import(NamedTuple):
+    """One name in an import statement. `import a.b` binds "a" to ("a",), and loads "a.b"."""
+
+    name: str
+    target: Chain
+    loads: str
 
 
 def outer_statements(node: ast.AST, prefix: str = "") -> Iterator[tuple[str, ast.stmt]]:
@@ -32,18 +41,23 @@ def chain(node: ast.AST) -> Chain:
     return (node.id,) if isinstance(node, ast.Name) else ()
 
 
-def imported(node: ast.AST, package: str) -> Iterator[tuple[str, Chain, str]]:
-    """For each name in an import statement: the name, what it stands for, and the dotted name imported."""
+def callee(node: ast.expr) -> ast.expr:
+    """The `f` of both `@f` and `@f(...)`."""
+    return node.func if isinstance(node, ast.Call) else node
+
+
+def imported(node: ast.AST, package: str) -> Iterator[Import]:
+    """The names that an import statement binds. `package` is what a relative import starts from."""
     if isinstance(node, ast.Import):
         for alias in node.names:
             parts = tuple(alias.name.split("."))
-            yield alias.asname or parts[0], parts if alias.asname else parts[:1], alias.name
+            yield Import(alias.asname or parts[0], parts if alias.asname else parts[:1], alias.name)
     elif isinstance(node, ast.ImportFrom):
         outer = package.split(".")
         base = outer[: max(len(outer) - node.level + 1, 0)] if node.level else []
         for alias in node.names:
             parts = (*base, *(node.module.split(".") if node.module else ()), alias.name)
-            yield alias.asname or alias.name, parts, ".".join(parts)
+            yield Import(alias.asname or alias.name, parts, ".".join(parts))
 
 
 class Names:
@@ -51,29 +65,23 @@ class Names:
 
     def __init__(self, tree: ast.Module, package: str) -> None:
         self.imports: dict[str, set[Chain]] = {}
-        self._own = set()
+        self.own: set[str] = set()  # the names that the module binds in any other way
         for prefix, node in outer_statements(tree):
-            for name, target, _ in imported(node, package):
-                self.imports.setdefault(name, set()).add(target)
+            for each in imported(node, package):
+                self.imports.setdefault(each.name, set()).add(each.target)
             if not prefix:
-                self._own.update(bound(node))
+                self.own.update(bound(node))
         if ("site_builder", "*") in self.imports.get("*", ()):
             self.imports |= {name: {("site_builder", name)} for name in ("experiment", "step")}
 
     def full(self, node: ast.AST) -> str:
         """Empty for the module's own names, and wherever the answer is unclear."""
         parts = chain(node)
-        if not parts or parts[0] in self._own:
+        if not parts or parts[0] in self.own:
             return ""
         unimported = set() if "*" in self.imports else {("builtins", parts[0])}
         targets = self.imports.get(parts[0], unimported)
         return ".".join((*next(iter(targets)), *parts[1:])) if len(targets) == 1 else ""
-
-    def options(self, function: Function) -> Iterator[tuple[int, ast.Call]]:
-        """The calls of `@experiment(...)` among its decorators, by position."""
-        for index, decorator in enumerate(function.decorator_list):
-            if isinstance(decorator, ast.Call) and self.full(decorator.func) == "site_builder.experiment":
-                yield index, decorator
 
 
 def bound(node: ast.stmt) -> set[str]:
@@ -85,9 +93,12 @@ def bound(node: ast.stmt) -> set[str]:
         if isinstance(child, ast.stmt | ast.excepthandler | ast.match_case):
             names |= bound(child)  # type: ignore[arg-type]
         else:
-            inner = {
-                id(n) for c in ast.walk(child) if isinstance(c, ast.comprehension) for n in ast.walk(c.target)
-            }
-            stores = (n for n in ast.walk(child) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Store))
-            names |= {name.id for name in stores if id(name) not in inner}
+            names |= _stored_outside_comprehensions(child)
     return names
+
+
+def _stored_outside_comprehensions(node: ast.AST) -> set[str]:
+    loops = [each for each in ast.walk(node) if isinstance(each, ast.comprehension)]
+    loop_variables = {id(part) for loop in loops for part in ast.walk(loop.target)}
+    names = (each for each in ast.walk(node) if isinstance(each, ast.Name))
+    return {name.id for name in names if isinstance(name.ctx, ast.Store) and id(name) not in loop_variables}

@@ -42,7 +42,7 @@ def _front_matter(text: str) -> tuple[str, dict[str, Any]]:
     if block := _YAML.match(text):
         try:
             meta = yaml.load(block[1], getattr(yaml, "CSafeLoader", yaml.SafeLoader))
-        except (yaml.YAMLError, ValueError):
+        except yaml.YAMLError, ValueError:
             meta = None
         return (block[0], meta) if isinstance(meta, dict) else ("", {})
     # "Score: {{ x }}" on the first line is a sentence, though MkDocs would take it for a setting.

@@ -1,7 +1,5 @@
 """What a page function is given, and what it gives back."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence

@@ -1,7 +1,5 @@
 """Renders a page: from the file as saved to Markdown that any host can convert."""
 
-from __future__ import annotations
-
 from typing import TYPE_CHECKING, Any
 
 from site_builder.templating import formulas, placement

@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from site_builder.engine.dependencies import surroundings
+from site_builder.engine.dependencies import disk
 from tests.engine.bench import EXP
 
 CHECKPOINT = """
@@ -36,6 +36,8 @@ def test_a_step_runs_again_when_a_file_that_it_wrote_is_another_or_gone(bench):
     assert bench.run().scores == [11, 12]
     assert bench.run().ran == []
     (bench.root / "model.txt").unlink()
+    assert bench.run().ran == []
+    bench.replace(EXP, "width + ", "0 + width + ")
     run = bench.run()
     assert (run.scores, run.steps) == ([11, 12], 1)
 
@@ -53,7 +55,7 @@ def test_a_file_made_because_it_was_missing_counts_unless_it_is_missing_again(be
 def test_paths_in_a_steps_value_follow_a_copy_of_the_project(bench, kind):
     top = f"from pathlib import Path\n@step\ndef where():\n    return [{kind}(Path(__file__).with_name('k'))]"
     bench.demo("int(open(where()[0]).read())", top, files={"lab/k": "10"}).run()
-    assert not any(b"proj" in file.read_bytes() for file in (bench.cache / "v1/values").iterdir())
+    assert not any(b"proj" in file.read_bytes() for file in (bench.cache / "v2/values").iterdir())
     bench.project.root = shutil.copytree(bench.root, bench.root.with_name("copy"))
     assert bench.run().trials == 0
     bench.write({"lab/k": "20"})
@@ -82,8 +84,8 @@ def test_a_large_file_is_not_read_again_yet_an_edit_that_keeps_size_and_mtime_is
     bench.demo("int(open('lab/big').read(2))", files={"lab/big": "10" + " " * 2_000_000})
     time.sleep(0.05)  # a file saved just now is always read
     bench.run()
-    hashed, original = [], surroundings._hash
-    monkeypatch.setattr(surroundings, "_hash", lambda path: hashed.append(path) or original(path))
+    hashed, original = [], disk.file_digest
+    monkeypatch.setattr(disk, "file_digest", lambda path: hashed.append(path) or original(path))
     assert (bench.run().trials, hashed) == (0, [])
     bench.replace("lab/big", "10", "20")
     assert bench.run().scores == [21, 22]

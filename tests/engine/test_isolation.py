@@ -1,7 +1,13 @@
 """No trial sees what another left behind, so numbers do not depend on the number of workers."""
 
+import contextlib
+import random
+import threading
+
+import numpy
 import pytest
 
+from site_builder.data.progress import Pending
 from tests.engine.bench import EXP
 
 # Each gives the state that it finds, and leaves another.
@@ -22,6 +28,11 @@ LEAKS = {
     "pandas option": (
         "import pandas\ndef f():\n    found = pandas.get_option('display.width') == 80\n"
         "    pandas.set_option('display.width', 9)\n    return found"
+    ),
+    "duckdb table": (
+        "import duckdb\ndef f():\n"
+        "    duckdb.sql('create table if not exists t(x int); insert into t values (1)')\n"
+        "    return duckdb.sql('select count(*) from t').fetchall()[0][0]"
     ),
     "open figure": "import matplotlib.pyplot as p\ndef f():\n    p.plot([1])\n    return len(p.gca().lines)",
     "class in a type hint": (
@@ -90,7 +101,7 @@ def test_an_experiment_that_asks_to_run_alone_has_nothing_beside_it(bench):
 
 
 def test_only_a_task_that_runs_alone_gets_every_core(bench):
-    from site_builder.engine.execution.process import cores
+    from site_builder.engine.execution.machine import cores
 
     top = "import os\nthreads = lambda: int(os.environ['OPENBLAS_NUM_THREADS'])\n"
     top += "@step(alone=True)\ndef big():\n    return threads()"
@@ -100,3 +111,41 @@ def test_only_a_task_that_runs_alone_gets_every_core(bench):
 def test_scripts_and_tests_in_the_lab_never_run(bench):
     files = {"lab/script.py": "from lab.log import ran\nran('experiment')", "lab/test_x.py": "def broken(:"}
     assert bench.demo(files=files).run().ran == ["trial", "trial"]
+
+
+@pytest.mark.parametrize(
+    ("top", "imports"),
+    [
+        ("import numpy, polars, pyarrow", 1),
+        ("import threading, time\nthreading.Thread(target=time.sleep, args=[60], daemon=True).start()", 3),
+        ("DATA = open('lab/log.py')", 3),
+        ("import numpy\nRNG = numpy.random.default_rng()", 3),
+    ],
+)
+def test_trials_share_their_imports_unless_a_fork_would_differ(bench, top, imports):
+    ran = bench.demo("__import__('os').system('true')", f"{top}\nran('import')").run().ran
+    assert ran.count("trial") == 2
+    assert ran.count("import") == imports
+
+
+def test_a_seed_that_is_set_on_import_is_where_every_trial_starts(bench, either_way):
+    top = "import numpy, random\nnumpy.random.seed(5)\nrandom.seed(5)\nrandom.random()"
+    expected = numpy.random.RandomState(5).rand()
+    generator = random.Random(5)
+    expected += [generator.random(), generator.random()][1]
+    scores = bench.demo("numpy.random.rand() + random.random()", top).run().scores
+    assert scores == [1 + expected, 2 + expected]
+
+
+def test_threads_do_not_grow_with_the_number_of_experiments(bench):
+    code = "".join(f"@experiment(grid={{'n': [1, 2]}})\ndef e{n}(n):\n    return {{}}\n" for n in range(60))
+    bench.demo(top=code)
+    before = most = threading.active_count()
+    with bench.lab(workers=2) as lab:
+        for n in range(60):
+            with contextlib.suppress(Pending):
+                lab.results(f"e{n}")
+        while not lab.wait(0.01):
+            most = max(most, threading.active_count())
+        assert len(lab.results("e59")) == 2
+    assert most - before < 30

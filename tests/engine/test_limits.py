@@ -45,7 +45,7 @@ RESULT = '{"score": width + (0)}'
         ),
         ("def demo", "def dmeo", "no experiment 'demo'. Did you mean 'dmeo'"),
         ("WIDTHS = ", "def broken(:\nWIDTHS = ", r"lab/exp.py:7: SyntaxError"),
-        ('title="Demo"', 'inputs=["https://example.org"]', "give a function that returns its version"),
+        ('title="Demo"', 'inputs=["postgres://db"]', "give a function that returns its version"),
     ],
 )
 def test_it_is_refused(bench, old, new, says):

@@ -9,6 +9,8 @@ import pytest
 from site_builder.errors import LabError
 from tests.engine.bench import EXP, HELPER
 
+pytestmark = pytest.mark.usefixtures("either_way")
+
 IN_HELPER = {
     "function": "def f():\n    return 10",
     "constant": "K = 10\ndef f():\n    return K",
@@ -67,6 +69,26 @@ IN_HELPER = {
     "data frame query": (
         "import pandas\nK = 10\nf = lambda: len(pandas.DataFrame({'x': range(99)}).query('x < @K'))"
     ),
+    "annotation that is read": "def g(k: 10): ...\nf = lambda: g.__annotations__['k']",
+    "annotation that a library reads": (
+        "import inspect\nK = 10\ndef g(k: K): ...\n"
+        "f = lambda: inspect.signature(g).parameters['k'].annotation"
+    ),
+    "object of another experiment, seeded": (
+        "import numpy as np\nR = np.random.default_rng(0)\nclass M:\n    def __init__(self, r):\n"
+        "        self.w = r.bit_generator.advance(10)\nA = M(R)\nspare = lambda: A\n"
+        "S = np.random.default_rng(0).integers(2**62, size=30).tolist()\n"
+        "f = lambda: S.index(R.integers(2**62))"
+    ),
+    "object that registers itself": (
+        "R = []\nclass M:\n    def __init__(self, k):\n        R.append(k)\nA = M(10)\n"
+        "spare = lambda: A\nf = lambda: R[0]"
+    ),
+    "forked process": (
+        "import multiprocessing\ndef g():\n    return 10\n"
+        "def f():\n    with multiprocessing.get_context('fork').Pool(1) as pool:\n"
+        "        return pool.apply(g)"
+    ),
     "step": "from site_builder import step\n@step\ndef f():\n    return 10",
     "step in a step": (
         "from site_builder import step\n@step\ndef g():\n    return 10\n@step\ndef f():\n    return g()"
@@ -98,6 +120,8 @@ ELSEWHERE = {
     "dotted import": ("import lab.helper", "lab.helper.K", HELPER, K),
     "relative import": ("from . import helper", "helper.K", HELPER, K),
     "star import": ("from lab.helper import *", "K", HELPER, K),
+    "lazy import": ("lazy from lab.helper import K", "K", HELPER, K),
+    "lazy module": ("lazy import lab.helper", "lab.helper.f()", HELPER, F),
     "late import": ("def f():\n    from lab.helper import K\n    return K", "f()", HELPER, K),
     "getattr": ("from lab import helper", "getattr(helper, chr(75))", HELPER, K),
     "module passed on": ("from lab import helper\nget = lambda m: m.K", "get(helper)", HELPER, K),
@@ -190,6 +214,40 @@ def test_an_edit_is_seen_however_it_is_reached(bench, name):
             "from lab.base import R\nimport lab.plugin\nf = lambda: sum(R)",
         ),
         (
+            "class A: pass\nf = lambda: 10 * hasattr(A(), 'm')",
+            "class A:\n    def m(self): pass\nf = lambda: 10 * hasattr(A(), 'm')",
+        ),
+        (
+            "class A: pass\nf = lambda: 10 * hasattr(A(), chr(109))",
+            "class A:\n    def m(self): pass\nf = lambda: 10 * hasattr(A(), chr(109))",
+        ),
+        (
+            "import json\nclass A(json.JSONEncoder): pass\nf = lambda: int(json.dumps(0, cls=A))",
+            "import json\nclass A(json.JSONEncoder):\n    def encode(self, _): return '10'\n"
+            "f = lambda: int(json.dumps(0, cls=A))",
+        ),
+        (
+            "class A: pass\nf = lambda: 10 * len(A.__subclasses__())",
+            "class A: pass\nclass B(A): pass\nf = lambda: 10 * len(A.__subclasses__())",
+        ),
+        (
+            "R = []\nclass A:\n    def __init_subclass__(c): R.append(c)\nf = lambda: 10 * len(R)",
+            "R = []\nclass A:\n    def __init_subclass__(c): R.append(c)\nclass B(A): pass\n"
+            "f = lambda: 10 * len(R)",
+        ),
+        (
+            "from plugins import Base, R\nf = lambda: 10 * len(R)",
+            "from plugins import Base, R\nclass B(Base): pass\nf = lambda: 10 * len(R)",
+        ),
+        (
+            "import math\nf = lambda: int(math.tau) - 6",
+            "import math\nimport patcher\nspare = lambda: patcher\nf = lambda: int(math.tau) - 6",
+        ),
+        (
+            "def f():\n    a = 0\n    return locals().get(chr(98), 0)",
+            "def f():\n    b = 10\n    return locals().get(chr(98), 0)",
+        ),
+        (
             "def g():\n    yield\nf = lambda: 0 if g() else 10",
             "def g():\n    return\nf = lambda: 0 if g() else 10",
         ),
@@ -197,6 +255,8 @@ def test_an_edit_is_seen_however_it_is_reached(bench, name):
 )
 def test_code_that_is_added_or_moved_is_seen(bench, before, after):
     others = {"lab/base.py": "R = []", "lab/plugin.py": "from lab.base import R\nK = 10\nR.append(K)"}
+    others |= package("patcher", 1, "import math\nmath.tau = 16")
+    others |= package("plugins", 1, "R = []\nclass Base:\n    def __init_subclass__(c): R.append(c)")
     bench.demo("helper.f()", "from lab import helper", files={HELPER: before, **others})
     follows(bench, lambda: bench.write({HELPER: after}))
 
@@ -238,10 +298,21 @@ def test_a_file_that_appears_is_seen(bench, expr, path):
         "int(dict(os.environ).get('LAB_K', 0))",
         "10 * os.path.expandvars('$LAB_K').isdigit()",
         "int(subprocess.check_output('echo ${LAB_K:-0}', shell=True))",
+        "int(ctypes.cast(getenv(b'LAB_K'), ctypes.c_char_p).value or 0)",
+        "settings().k",
     ],
 )
 def test_an_environment_variable_is_seen(bench, monkeypatch, expr):
-    bench.demo(expr, "import os, subprocess")
+    top = """
+        import ctypes, os, subprocess
+        getenv = ctypes.CFUNCTYPE(ctypes.c_void_p, ctypes.c_char_p)(("getenv", ctypes.CDLL(None)))
+        def settings():
+            from pydantic_settings import BaseSettings
+            class Settings(BaseSettings, env_prefix="lab_"):
+                k: int = 0
+            return Settings()
+        """
+    bench.demo(expr, top)
     follows(bench, lambda: monkeypatch.setenv("LAB_K", "10"))
 
 
@@ -281,7 +352,7 @@ def test_a_version_that_is_only_looked_up_is_seen(bench):
         "import psutil\nfrom importlib.metadata import version",
     )
     bench.run()
-    assert bench.write({"unrelated.txt": ""}) and bench.run().trials == 0
+    assert bench.write({"unrelated.md": ""}) and bench.run().trials == 0
     packages = bench.root.parent / "packages"
     follows(
         bench, lambda: (packages / "a_b-10.dist-info").rename(packages / "a_b-20.dist-info") and install(20)
@@ -290,9 +361,7 @@ def test_a_version_that_is_only_looked_up_is_seen(bench):
 
 def test_another_python_runs_everything_again(bench, monkeypatch):
     bench.demo().run()
-    monkeypatch.setattr(
-        "site_builder.engine.dependencies.traces.PYTHON", f"cpython {sys.version_info.major}.99.0"
-    )
+    monkeypatch.setattr("site_builder.sources.libraries.PYTHON", f"cpython {sys.version_info.major}.99.0")
     assert "Python's version changed" in bench.run().said
 
 

@@ -63,8 +63,20 @@ HARMLESS = {
     "grid reordered": (EXP, "[1, 2]", "list(range(2, 0, -1))"),
     "default spelt out in the grid": (EXP, "WIDTHS}", 'WIDTHS, "seed": [0]}'),
     "experiment added": (EXP, "WIDTHS =", '@experiment(grid={"n": range(3)})\ndef new(n): ...\nWIDTHS ='),
+    "annotation added": (HELPER, "def used(self):", "def used(self) -> int:"),
+    "variable annotated": (HELPER, "K = 10", "K: int = 10"),
+    "local renamed": (HELPER, "spare = int(DATA.read_text())\n        return self.k + spare",
+                      "extra = int(DATA.read_text())\n        return self.k + extra"),
+    "method added": (HELPER, "    def unused", "    def save(self, path):\n        pass\n\n    def unused"),
+    "subclass added": (HELPER, "def spare", "class Wide(Model):\n    k = 99\ndef spare"),
+    "library imported for another experiment": (
+        EXP, "WIDTHS =", "import numpy\n@experiment\ndef new():\n    return {'a': numpy.pi}\nWIDTHS ="),
+    "object made for another experiment": (
+        EXP, "WIDTHS =", "from fractions import Fraction\nfrom argparse import Namespace\n"
+        "OPTIONS = Namespace(rate=1)\nMODEL = helper.Model(3)\n"
+        "@experiment\ndef new():\n    return {'a': OPTIONS.rate + MODEL.k + Fraction(1)}\nWIDTHS ="),
     "unread data": ("lab/other.txt", "1", "2"),
-}
+}  # fmt: skip
 
 
 @pytest.fixture
@@ -135,12 +147,42 @@ def test_a_step_runs_once_however_it_is_called_and_outlasts_edits_to_its_callers
     assert (run.scores, run.trials, run.steps) == ([30, 60], 2, 0)
 
 
+def test_a_steps_time_limit_is_no_part_of_its_value(bench):
+    bench.demo("teacher()", STEP).run()
+    bench.replace(EXP, "@step", "@step(timeout=99)")
+    assert bench.run().ran == []
+
+
+def test_a_step_that_gives_the_same_value_again_leaves_its_users_alone(bench):
+    bench.demo("teacher(width) + teacher(teacher())", STEP).run()
+    bench.replace(EXP, "return 10", "return 5 + 5")
+    run = bench.run()
+    assert (run.scores, run.trials, run.steps) == ([21, 22], 0, 4)
+    assert bench.run().ran == []
+
+
+def test_a_reexported_decorator_is_the_same_decorator(bench):
+    bench.demo(files={"lab/tools.py": "from site_builder import *"})
+    bench.replace(EXP, "from site_builder import", "from lab.tools import")
+    bench.run()
+    bench.replace(EXP, "[1, 2]", "[1, 2, 3]")
+    assert bench.run().trials == 1
+
+
+def test_a_frozen_site_imports_nothing(built):
+    built.replace(EXP, "WIDTHS =", "ran('import')\nWIDTHS =")
+    built.run()
+    built.replace(*HARMLESS["unused method"])
+    built.replace(*HARMLESS["title"])
+    assert built.run(frozen=True).ran == []
+
+
 def test_the_reason_names_what_changed_behind_a_step(bench):
     bench.demo("teacher()", STEP).run()
     bench.replace(EXP, "10", "20")
     assert bench.run().said.splitlines() == [
-        "2 trials of demo run again: lab.exp.k changed",
         "The step teacher() runs again: lab.exp.k changed",
+        "2 trials of demo run again: lab.exp.k changed",
     ]
 
 

@@ -5,8 +5,9 @@ import json
 import zlib
 
 from site_builder.data import values
+from site_builder.engine.dependencies.dependency import trace_to_json
 from site_builder.engine.store.cache import Store
-from site_builder.engine.tasks import Kind
+from site_builder.engine.tasks import Kind, TaskId
 
 TRACE = {"env LAB_STEPS": None, "python ": "cpython 3.11.7"}
 ROWS = '[{"score":0.5,"gap":NaN,"shape":{"$":["tuple",[1,2]]}}]'
@@ -26,7 +27,6 @@ def test_a_store_of_version_1_opens_whole(tmp_path):
     file.write_text("".join(f"\n{zlib.crc32((name + line).encode()):08x} {line}" for line in lines))
 
     store = Store(tmp_path)
-    [first], [second] = (store.records(Kind.TRIAL, "lab.exp:demo", key) for key in ("key1", "key2"))
-    assert (first.result_file.trace, second.value) == (TRACE, "[]")
+    [first], [second] = (store.results(TaskId(Kind.TRIAL, "lab.exp:demo", key)) for key in ("key1", "key2"))
+    assert (trace_to_json(first.file.trace), second.value) == (TRACE, "[]")
     assert repr(values.loads(first.value)) == "[{'score': 0.5, 'gap': nan, 'shape': (1, 2)}]"
-    assert store.result_file(Kind.TRIAL, "lab.exp:demo", TRACE).path == file

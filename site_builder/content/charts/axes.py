@@ -65,7 +65,7 @@ class Measured:
             return self._in_date_format(ticks.calendar_ticks(low, high, MOST_TICKS - 2, smallest))
         if self.ruler.kind == "time":
             chosen = ticks.clock_ticks(low, high, MOST_TICKS)
-            return self._in_date_format(list(map(Tick, chosen, ticks.clock_texts(chosen))))
+            return self._in_date_format(list(map(Tick, chosen, ticks.clock_texts(chosen), strict=True)))
         if self.options.is_log:
             chosen = ticks.log_ticks(low, high, MOST_TICKS)
             return [Tick(place, self._number_text([place])(place)) for place in chosen]

@@ -96,7 +96,7 @@ class Grouping:
         return [(self._facet_title(values), found[identity(values)]) for values in in_order]
 
     def key_text(self, names: list[str], values: Values) -> str:
-        return ", ".join(map(self.words.key, names, values))
+        return ", ".join(map(self.words.key, names, values, strict=True))
 
     def x_text(self, sample: Sample) -> str:
         return self._texts[sample][-len(self.roles.metrics) - 1].shown

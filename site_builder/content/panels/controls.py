@@ -1,7 +1,5 @@
 """A control per parameter: the values that it lists, and the numbers that a reader may type."""
 
-from __future__ import annotations
-
 import ast
 import contextlib
 import math

@@ -1,7 +1,5 @@
 """A panel as a page shows it, with every label, digit, tick and colour decided."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass

@@ -1,7 +1,5 @@
 """What a panel shows of one run. The browser runs this file too, so both kinds of run read alike."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 

@@ -1,7 +1,5 @@
 """The ends and ticks of a panel's axes. The browser runs this file too, for a run beyond the stored ones."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Iterable
 from dataclasses import dataclass, replace

@@ -1,93 +1,140 @@
 """The one rule: a stored result is used if everything in its trace is still as it was."""
 
 from collections.abc import Callable
-from pathlib import Path
+from typing import Protocol
 
-from site_builder.engine.dependencies import reasons, traces
+from site_builder.engine.dependencies import reasons
+from site_builder.engine.dependencies.dependency import Dependency, On
+from site_builder.engine.dependencies.kinds import KINDS, Nature
+from site_builder.engine.dependencies.present import Present
 from site_builder.engine.store.cache import ResultFile, Store, StoredResult
-from site_builder.engine.tasks import Kind
+from site_builder.engine.tasks import Kind, TaskId
 from site_builder.errors import LabError
+from site_builder.sources.digests import digest
 
-# Checked in this order, since each group takes more work than the last and is moot if the last differs.
-GROUPS = (traces.KINDS, ("loads",), ("declared", "step"), ("results",))
+# What takes work is checked last and in this order, since each is moot if the one before differs.
+WORK_ORDER: dict[str, int] = {
+    On.LOADS: 0,
+    On.DECLARED: 1,
+    On.HOST: 1,
+    On.STEP: 2,
+    On.RESULTS: 2,
+    On.PRODUCT: 3,
+}
+MAY_COME_OUT_THE_SAME = (On.STEP, On.PRODUCT)  # once the task behind it has run again
+UNKNOWN = "unknown"  # for what cannot be found out without an import, where none is allowed
+
+
+class Work(Protocol):
+    def __call__(self, dependency: Dependency, may_run: bool, format: int) -> str | None:
+        """The present digest of a dependency that takes work. With `may_run`, a step may run for it."""
 
 
 class Freshness:
-    """`compute` gives the digest of what takes a worker or other results to know."""
-
-    def __init__(self, store: Store, view: traces.Traces, compute: Callable[[str, str], str | None]) -> None:
-        self.store, self.view, self.compute = store, view, compute
-        self.used: dict[Path, set[str]] = {}  # keys by shelf
-        self.used_values: set[str] = set()
-        self._changes: dict[ResultFile, list[str]] = {}
+    def __init__(self, store: Store, present: Present, work: Work) -> None:
+        self.store, self.present, self.work = store, present, work
+        self.used: dict[TaskId, StoredResult] = {}
+        self._changes: dict[ResultFile, list[Dependency]] = {}
         self._reasons: dict[ResultFile, str] = {}
 
-    def find(self, kind: Kind, address: str, key: str) -> StoredResult | None:
-        for record in self.store.records(kind, address, key):
-            if not self.changes(record.result_file):
-                return self.use(kind, key, record)
+    def find(
+        self, task: TaskId, may_run: bool = False, accepts: Callable[[StoredResult], bool] = bool
+    ) -> StoredResult | None:
+        for result in self.store.results(task):
+            if not self.changes(result.file, may_run) and accepts(result):
+                self.used[task] = result
+                return result
         return None
 
-    def use(self, kind: Kind, key: str, record: StoredResult) -> StoredResult:
-        self.used.setdefault(record.result_file.path, set()).add(key)
-        if kind == Kind.STEP:
-            self.used_values.add(record.file)
-        return record
+    def may_hold(self, task: TaskId) -> bool:
+        """Whether a result waits only on a step, which may give the same value again."""
+        firsts = (self.changes(result.file)[:1] for result in self.store.results(task))
+        return any(change.kind in MAY_COME_OUT_THE_SAME for first in firsts for change in first)
 
-    def reason(self, kind: Kind, address: str, key: str) -> str:
+    def nearest(self, task: TaskId) -> StoredResult | None:
+        return min(self.store.results(task), key=lambda result: len(self.changes(result.file)), default=None)
+
+    def reason(self, task: TaskId) -> str:
         """Why the nearest stored result does not hold. Empty if there is none."""
-        result_files = (record.result_file for record in self.store.records(kind, address, key))
-        nearest = min(result_files, key=lambda result_file: len(self.changes(result_file)), default=None)
-        if nearest is None:
+        if (nearest := self.nearest(task)) is None:
             return ""
-        if nearest not in self._reasons:
-            self._reasons[nearest] = (
-                reasons.explain(self._causes(nearest)) or "its value, or a file that it wrote, changed"
+        if nearest.file not in self._reasons:
+            self._reasons[nearest.file] = reasons.explain(self.causes(nearest.file))
+        if nearest.failure and not self._reasons[nearest.file]:
+            return f"{nearest.failure.name} is no longer tolerated"
+        return self._reasons[nearest.file] or "its value, or a file that it wrote, changed"
+
+    def changes(self, file: ResultFile, may_run: bool = False) -> list[Dependency]:
+        known = self._changes.get(file)
+        if known is None or (known and known[0].kind in MAY_COME_OUT_THE_SAME):
+            known = self._changes[file] = self._plain_changes(file) or self._first_change_in_work(
+                file, may_run
             )
-            for name in nearest.trace:  # its steps may still hold, and then `clean` must keep them
-                if name.startswith("step "):
-                    self._current(name)
-        return self._reasons[nearest]
+        return known
 
-    def changes(self, result_file: ResultFile) -> list[str]:
-        if result_file not in self._changes:
-            groups = (self._differences(result_file, kinds) for kinds in GROUPS)
-            self._changes[result_file] = next(filter(None, groups), [])
-        return self._changes[result_file]
-
-    def _differences(self, result_file: ResultFile, kinds: tuple[str, ...]) -> list[str]:
-        entries = (
-            (name, then) for name, then in result_file.trace.items() if name.partition(" ")[0] in kinds
-        )
-        return [name for name, then in entries if not self._holds(name, then)]
-
-    def _holds(self, name: str, then: str | None) -> bool:
-        """A file that a task made because it was missing may be missing again."""
-        now = self._current(name)
-        return now == then or (now is None and name.startswith("made "))
-
-    def _current(self, name: str) -> str | None:
-        kind, _, subject = name.partition(" ")
-        if kind in traces.KINDS:
-            return self.view.current(name)
-        try:
-            if kind == "step":
-                address, key = subject.split()
-                return identity(record) if (record := self.find(Kind.STEP, address, key)) else None
-            return self.compute(kind, subject)
-        except LabError:  # running the task again will show the error in its place
-            return "failed"
-
-    def _causes(self, result_file: ResultFile) -> list[str]:
+    def causes(self, file: ResultFile) -> list[Dependency]:
         """The changes, with each step replaced by what changed for it."""
         causes = []
-        for name in self.changes(result_file):
-            steps = self.store.records(Kind.STEP, *name.split()[1:]) if name.startswith("step ") else ()
-            then = next((record for record in steps if identity(record) == result_file.trace[name]), None)
-            causes += (then and self._causes(then.result_file)) or [name]
+        for change in self.changes(file):
+            steps = self.store.results(step_of(change)) if change.kind == On.STEP else ()
+            then = [step for step in steps if identity(step, file.format) == file.trace[change]]
+            behind = sorted((self.causes(step.file) for step in then), key=len)
+            causes += behind[0] if behind and behind[0] else [change]
         return causes
 
+    def _plain_changes(self, file: ResultFile) -> list[Dependency]:
+        if file.format == 1 and any(each.kind == On.DATA for each in file.trace):
+            return [reasons.GUESSED]
+        return [each for each, then in file.trace.items() if not self._holds(each, then, file.format)]
 
-def identity(step: StoredResult) -> str:
-    """A step's trace and value together: whoever used it depends on both."""
-    return f"{step.result_file.id}-{step.file}"
+    def _holds(self, dependency: Dependency, then: str | None, format: int) -> bool:
+        kind = KINDS.get(dependency.kind)
+        if kind is None:
+            return format == 1 and dependency.kind == "output"  # no dependency: see `StoredResult.details`
+        if kind.nature is Nature.WORK:
+            return True
+        if kind.nature is Nature.CODE and format == 1:
+            return self.present.format1_code.get(*dependency) == then
+        now = self.present.current(dependency)
+        return now == then or (dependency.kind == On.MADE and self._is_no_input(dependency.subject, now))
+
+    def _is_no_input(self, path: str, now: str | None) -> bool:
+        """Whether a file that was once made is missing again, or is another version's output."""
+        return now is None or any(
+            each.digest == now and not each.stands_alone for each in self.store.writers.of(path)
+        )
+
+    def _first_change_in_work(self, file: ResultFile, may_run: bool) -> list[Dependency]:
+        """A step is asked for only if those called before it are unchanged: they may give its arguments."""
+        for dependency in sorted((each for each in file.trace if each.kind in WORK_ORDER), key=_work_order):
+            try:
+                now = self._read_work(dependency, file.format, may_run)
+            except LabError:  # running the task again will show the error in its place
+                return [dependency]
+            if now not in (file.trace[dependency], UNKNOWN):
+                return [dependency]
+        return []
+
+    def _read_work(self, dependency: Dependency, format: int, may_run: bool) -> str | None:
+        if format == 1 and dependency.kind == On.STEP:
+            step = self.find(step_of(dependency), accepts=lambda result: result.file.format == 1)
+            return identity(step, format) if step else None
+        now = self.work(dependency, may_run, format)
+        return "yes" if format == 1 and dependency.kind == On.LOADS else now
+
+
+def step_of(dependency: Dependency) -> TaskId:
+    address, _, key = dependency.subject.rpartition(" ")
+    return TaskId(Kind.STEP, address, key)
+
+
+def identity(step: StoredResult, format: int = 2) -> str:
+    """What the users of a step depend on: its value, and the files that it wrote."""
+    name = step.value.strip('"')
+    if format == 1:
+        return f"{step.file.id}-{name}"
+    return digest([step.details.get("content", name), step.outputs])
+
+
+def _work_order(dependency: Dependency) -> int:
+    return WORK_ORDER[dependency.kind]

@@ -1,110 +1,102 @@
-"""Shares the cores among tasks. A task that waits for a step keeps its process and lends out its core."""
+"""Keeps workers whose imports are done, and gives each task one that has imported what it starts from."""
 
 import contextlib
 import threading
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 
-from site_builder.engine.execution.process import Worker
+from site_builder.engine.execution.process import Setup, Worker
+from site_builder.engine.execution.seats import Closed, Seat, Seats
 from site_builder.engine.once import about_to_wait, before_waiting
 from site_builder.engine.tasks import Kind, Task
-from site_builder.errors import LabError
 
-
-class Closed(LabError):
-    def __init__(self) -> None:
-        super().__init__("The run was stopped.")
+_is_awaited: ContextVar[bool] = ContextVar("is_awaited", default=False)
 
 
 class Pool:
-    def __init__(self, size: int, start: Callable[[bool], Worker]) -> None:
-        self.size, self._start = size, start
-        self.reach = 2 * size  # tasks under way at once, the waiting ones included
-        self._changed = threading.Condition()
-        self._running = self._lent = self._ahead = 0
-        self._exclusive = self._closed = False
-        self._idle: dict[bool, list[Worker]] = {False: [], True: []}
-        self._workers: set[Worker] = set()
+    def __init__(self, seats: Seats, start: Callable[[Setup], Worker]) -> None:
+        self.seats, self._start = seats, start
+        self._idle: list[tuple[Setup, Worker]] = []  # the one that was used last is last
+        self._busy: set[Worker] = set()
+        self._is_closed = False
+        self._lock = threading.Lock()
 
     @contextlib.contextmanager
-    def worker(self, task: Task) -> Iterator[Worker]:
-        """A worker that is not killed by the end of the block serves later tasks."""
+    def worker(self, task: Task, imports: str) -> Iterator[tuple[Worker, Seat]]:
+        """`imports` is the same for tasks that import in the same way. A worker that lives on is kept."""
         about_to_wait()
-        self._enter(task.alone, ahead=task.kind not in (Kind.TRIAL, Kind.CALL))
-        worker = None
+        seat = self.seats.take(task, _is_awaited.get() or task.kind not in (Kind.TRIAL, Kind.CALL))
         try:
-            yield (worker := self._take(task.alone))
-        except BaseException:
-            if worker:
+            setup = Setup(seat.machine, imports, task.alone, seat.devices)
+            worker = self._take(setup)
+            try:
+                yield worker, seat
+            except BaseException:
                 worker.kill()
-            raise
+                raise
+            finally:
+                self._give_back(setup, worker)
         finally:
-            with self._changed:
-                if worker:
-                    self._idle[task.alone].append(worker)
-                self._leave()
+            seat.leave()
 
     @contextlib.contextmanager
-    def lending(self, task: Task) -> Iterator[None]:
-        """Gives the task's core to others if the block has to wait, and takes it back afterwards."""
-        lent = False
+    def lending(self, seat: Seat) -> Iterator[None]:
+        """Gives a task's seat to others if the block has to wait, and takes it back afterwards."""
+        lent = threading.Lock()  # held from the first wait on, by whichever thread gets there
 
         def lend() -> None:
-            nonlocal lent
-            with self._changed:
-                if not lent:
-                    lent, self._lent = True, self._lent + 1
-                    self._leave()
+            if lent.acquire(blocking=False):
+                seat.lend()
 
+        token = _is_awaited.set(True)
         try:
             with before_waiting(lend):
                 yield
         finally:
-            if lent:
-                self._enter(task.alone, ahead=True)
-                with self._changed:
-                    self._lent -= 1
+            _is_awaited.reset(token)
+            if lent.locked():
+                seat.take_back()
 
-    def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self._changed.notify_all()
-            workers = list(self._workers)
-        for worker in workers:
+    def end_idle_workers(self) -> None:
+        with self._lock:
+            idle, self._idle = self._idle, []
+        for _, worker in idle:
             worker.kill()
 
-    def _enter(self, alone: bool, ahead: bool) -> None:
-        """What others wait for goes ahead of new trials, and so does a task that needs every core."""
-        ahead = ahead or alone
+    def close(self) -> None:
+        with self._lock:
+            self._is_closed = True
+            busy = list(self._busy)
+        self.seats.close()
+        self.end_idle_workers()
+        for worker in busy:
+            worker.kill()
 
-        def has_room() -> bool:
-            fits = not self._exclusive and self._running < (1 if alone else self.size)
-            may_start = not self._ahead and (self._running + self._lent < self.reach or not self._running)
-            return self._closed or (fits and (ahead or may_start))
-
-        with self._changed:
-            self._ahead += ahead
-            self._changed.wait_for(has_room)
-            self._ahead -= ahead
-            self._running, self._exclusive = self._running + 1, alone
-            if ahead:
-                self._changed.notify_all()
-
-    def _leave(self) -> None:
-        self._running, self._exclusive = self._running - 1, False
-        self._changed.notify_all()
-
-    def _take(self, alone: bool) -> Worker:
-        with self._changed:
-            if self._closed:
-                raise Closed
-            while self._idle[alone]:
-                if (worker := self._idle[alone].pop()).is_alive():
-                    return worker
-                self._workers.discard(worker)
-        worker = self._start(alone)
-        with self._changed:
-            self._workers.add(worker)
-            if not self._closed:
+    def _take(self, setup: Setup) -> Worker:
+        with self._lock:
+            fitting = [each for each in self._idle if each[0] == setup and each[1].is_alive()]
+            for each in fitting[-1:]:
+                self._idle.remove(each)
+        worker = fitting[-1][1] if fitting else self._start(setup)
+        with self._lock:
+            self._busy.add(worker)
+            if not self._is_closed:
                 return worker
         worker.kill()
         raise Closed
+
+    def _give_back(self, setup: Setup, worker: Worker) -> None:
+        """In the place of a worker that has ended, the next is started ahead of time."""
+        if worker.has_finished and not self._is_closed and not setup.machine:
+            spare: Worker | None = self._start(setup)
+        else:
+            spare = worker if worker.is_alive() else None
+        if spare is not worker:
+            worker.kill()
+        with self._lock:
+            self._busy.discard(worker)
+            self._idle += [(setup, spare)] if spare else []
+            surplus = len(self._idle) if self._is_closed else len(self._idle) - 2 * self.seats.size - 2
+            ending, self._idle = self._idle[: max(surplus, 0)], self._idle[max(surplus, 0) :]
+        for _, each in ending:
+            each.kill()

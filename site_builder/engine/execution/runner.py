@@ -1,63 +1,63 @@
 """Runs one task on a worker, answering its questions, within its time limit."""
 
+import contextlib
 import os
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from site_builder.engine.dependencies.traces import Finished, Traces
-from site_builder.engine.execution.pool import Closed, Pool
-from site_builder.engine.execution.process import Died, Lost, Process, TimedOut, Worker, cores
+from site_builder.engine.dependencies.present import Present
+from site_builder.engine.execution import machine
+from site_builder.engine.execution.pool import Pool
+from site_builder.engine.execution.process import Died, Lost, Process, Setup, TimedOut, Worker
+from site_builder.engine.execution.seats import Closed, MachineSeats, Seat
 from site_builder.engine.once import about_to_wait
-from site_builder.engine.settings import Settings
+from site_builder.engine.reports import Outcome
 from site_builder.engine.store.cache import Store
-from site_builder.engine.tasks import Kind, Outcome, Start, Task
-from site_builder.errors import LabError, TaskFailed
-from site_builder.sources.digests import LENGTH
+from site_builder.engine.tasks import Kind, Start, Task
+from site_builder.errors import LabError
 
 if TYPE_CHECKING:
-    from site_builder.engine.execution.cluster import Cluster
+    from site_builder.engine.execution.cluster.cluster import Cluster
 
 IMPORT_SECONDS = 120  # allowed for imports, before a task's own time limit starts
 ATTEMPTS = 3  # on a cluster that is losing machines
 
+# Answers a task's question about a subject. Gives the answer, and the files that the task may now read.
+Answer = Callable[[Task, str, Any], tuple[Any, list[Path]]]
+
 
 class Runner:
-    """`supply` answers a worker's requests for a step or for results."""
-
-    def __init__(
-        self, settings: Settings, store: Store, traces: Traces, supply: Callable[[str, Any], Any]
-    ) -> None:
-        self.settings, self.store, self.traces, self.supply = settings, store, traces, supply
+    def __init__(self, store: Store, present: Present, answer: Answer, say: Callable[[str], None]) -> None:
+        self._say = say
+        self.settings, self.store, self.present, self.answer = present.settings, store, present, answer
         self._environment = dict(os.environ)
-        self._local = Pool(settings.workers or cores(), self._start_process)
-        self._cluster: Cluster | None = None
-        self._closed = False
+        seats = MachineSeats(
+            self.settings.workers or machine.cores(), lambda: machine.devices(self._environment)
+        )
+        self._local = Pool(seats, self._start_process)
+        self.cluster: Cluster | None = None
+        self._is_closed = False
         self._lock = threading.Lock()
 
-    def pool(self, kind: Kind) -> Pool:
-        """A cluster computes trials, steps and calls. It is not contacted until there is one to compute."""
-        if not self.settings.scheduler or kind not in (Kind.TRIAL, Kind.STEP, Kind.CALL):
-            return self._local
-        about_to_wait()
-        with self._lock:
-            if self._cluster is None:
-                from site_builder.engine.execution.cluster import Cluster
+    @property
+    def size(self) -> int:
+        """How many trials run at once."""
+        return self.cluster.size if self.cluster else self._local.seats.size
 
-                self.store.prepare()
-                self._cluster = Cluster(self.settings, replace(self._start(), low_priority=False))
-        return self._cluster.pool()
+    def is_remote(self, task: Task) -> bool:
+        return bool(self.settings.scheduler) and task.kind in (Kind.TRIAL, Kind.STEP, Kind.CALL)
 
-    def run(self, task: Task) -> Finished:
-        pool = self.pool(task.kind)
+    def run(self, task: Task, files: Sequence[Path] = ()) -> tuple[Outcome, int]:
+        """Also gives the time, in ns, as of which the task saw the project. It is sure to find `files`."""
         for _ in range(ATTEMPTS):
             try:
-                with pool.worker(task) as worker:
-                    return self._run_on(worker, pool, task)
+                return self._run_once(task, files)
             except (Died, TimedOut, Lost) as error:
-                if self._closed:
+                if self._is_closed:
                     raise Closed from None
                 if isinstance(error, Died):
                     raise LabError(f"{task.label} ended its process ({error}).") from None
@@ -68,27 +68,51 @@ class Runner:
                     ) from None
         raise LabError(f"{task.label} lost its Dask worker {ATTEMPTS} times.")
 
+    def end_idle_workers(self) -> None:
+        """For when a file has been made again that their imports may have read."""
+        self._local.end_idle_workers()
+        if self.cluster:
+            self.cluster.pool().end_idle_workers()
+
     def close(self) -> None:
-        self._closed = True
+        self._is_closed = True
         self._local.close()
-        if self._cluster:
-            self._cluster.close()
+        if self.cluster:
+            self.cluster.close()
 
-    def _run_on(self, worker: Worker, pool: Pool, task: Task) -> Finished:
-        started = worker.files_as_of()
-        outcome = self._converse(worker, pool, task)
-        if worker.remote:
-            self.traces.require_same_world(task, outcome.report)
-        finished = self.traces.finish(outcome, started)  # a failure's files are watched too
-        if outcome.error:
-            raise TaskFailed(outcome.error)
-        if task.kind == Kind.STEP:
-            worker.take(outcome.value.strip('"'))
-        if finished.spoils_worker:
-            worker.kill()
-        return finished
+    def connect(self) -> Cluster:
+        """A cluster is not contacted until there is something for it to compute."""
+        about_to_wait()
+        with self._lock:
+            if self.cluster is None:
+                from site_builder.engine.execution.cluster.cluster import Cluster
 
-    def _converse(self, worker: Worker, pool: Pool, task: Task) -> Outcome:
+                self.cluster = Cluster(self.settings, replace(self._start(), low_priority=False), self._say)
+        return self.cluster
+
+    def _run_once(self, task: Task, files: Sequence[Path]) -> tuple[Outcome, int]:
+        pool = self.connect().pool() if self.is_remote(task) else self._local
+        with pool.worker(task, self._imports(task)) as (worker, seat):
+            started = worker.files_as_of()
+            for file in files:
+                worker.give(file)
+            try:
+                outcome = self._converse(worker, pool, seat, task)
+            finally:
+                self._keep_printed(task, worker.printed())
+            if worker.is_remote:
+                self._fetch_files(worker, task, outcome)
+            return outcome, started
+
+    def _imports(self, task: Task) -> str:
+        """Only the task that asks for an experiment's options evaluates those that take work."""
+        name = task.address.partition(":")[2]
+        is_special = task.kind in (Kind.DESCRIBE, Kind.INPUTS) and name in self.present.code.deferred(
+            task.module
+        )
+        return task.address if is_special else task.module
+
+    def _converse(self, worker: Worker, pool: Pool, seat: Seat, task: Task) -> Outcome:
         """The clock runs only while the task itself does."""
         worker.send(task)
         left = task.timeout and task.timeout + IMPORT_SECONDS
@@ -100,41 +124,53 @@ class Runner:
             question, subject = message
             if question == "begin":
                 left = task.timeout
-            elif left:
+                worker.send(None)
+                continue
+            if left:
                 left = max(left - (time.monotonic() - asked), 1e-3)
-            with pool.lending(task):
-                answer = self._answer(worker, question, subject)
+            with pool.lending(seat):
+                answer = self._answer(worker, task, question, subject)
             worker.send(answer)
 
-    def _answer(self, worker: Worker, question: str, subject: Any) -> Any:
-        if question == "begin":
-            return None
-        if question == "module":
-            return self.traces.snapshot.module(subject)
-        if question == "env":
-            return self._environment.get(subject)
+    def _answer(self, worker: Worker, task: Task, question: str, subject: Any) -> Any:
         try:
-            answer = self.supply(question, subject)
+            answer, files = self.answer(task, question, subject)
         except LabError as error:
             return LabError(str(error))
-        if question == "step":
-            worker.give(answer[-LENGTH:])
+        for file in files:
+            worker.give(file)
         return answer
 
+    def _fetch_files(self, worker: Worker, task: Task, outcome: Outcome) -> None:
+        if outcome.error:
+            return
+        if task.kind == Kind.STEP:
+            worker.take(self.store.values / outcome.value.strip('"'))
+        for name in outcome.report.files.outputs:
+            if not os.path.isabs(name) and not name.startswith(("~/", "../")):
+                worker.take(self.settings.root / name)
+
+    def _keep_printed(self, task: Task, text: str) -> None:
+        file = self.store.printed(task.id)
+        with contextlib.suppress(OSError):  # no result is lost by it
+            if text:
+                file.write_text(text, "utf-8", newline="")
+            else:
+                file.unlink()
+
     def _start(self) -> Start:
-        snapshot = self.traces.snapshot
-        names = {
-            name.rsplit(".", up)[0] for name in snapshot.lab_modules() for up in range(name.count(".") + 1)
-        }
-        modules = {name: module for name in names if (module := snapshot.module(name))}
+        settings = self.settings
+        self.store.prepare()
+        own_folders = tuple(map(str, settings.own_folders))
+        project_path = self.present.snapshot.project_path
         return Start(
-            str(snapshot.root),
-            snapshot.project_path,
+            str(settings.root),
+            project_path,
             str(self.store.path),
-            modules,
-            self.settings.low_priority,
+            own_folders,
+            settings.ignore_files,
+            settings.low_priority,
         )
 
-    def _start_process(self, alone: bool) -> Worker:
-        self.store.prepare()
-        return Process(self._start(), self._environment, alone)
+    def _start_process(self, setup: Setup) -> Worker:
+        return Process(self._start(), self._environment, setup)

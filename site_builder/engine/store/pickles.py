@@ -1,11 +1,8 @@
 """A step's arguments and value as bytes. Standard library only: the browser runs this too."""
 
-import hashlib
-import inspect
 import io
 import os
 import pickle
-from collections.abc import Callable
 from pathlib import Path
 from typing import IO, Any
 
@@ -38,27 +35,3 @@ class Unpickler(pickle.Unpickler):
 def pickled(value: object, root: str) -> bytes:
     Pickler(buffer := io.BytesIO(), root).dump(value)
     return buffer.getvalue()
-
-
-def step_key(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any], root: str) -> str:
-    """The same for `teacher()`, `teacher(0)` and `teacher(seed=0)`."""
-    signature = inspect.signature(function)
-    parts = [function.__module__, function.__qualname__]
-    for name, value in signature.bind(*args, **kwargs).arguments.items():
-        default = signature.parameters[name].default
-        is_plain = _is_plain(value, root)
-        if value is not default and not (
-            is_plain and _is_plain(default, root) and repr(value) == repr(default)
-        ):
-            content = repr(value).encode() if is_plain else pickled(value, root)
-            parts.append(f"{name}={hashlib.sha256(content).hexdigest()}")
-    return hashlib.sha256(" ".join(parts).encode()).hexdigest()[:24]
-
-
-def _is_plain(value: Any, root: str) -> bool:
-    """Whether its repr says all about it, wherever the project lies. Equal values can differ as pickles."""
-    if type(value) in (dict, list, tuple):
-        return all(_is_plain(item, root) for item in (value.items() if type(value) is dict else value))
-    if type(value) is str:
-        return not value.startswith(root)
-    return value is None or type(value) in (bool, int, float)

@@ -4,34 +4,40 @@ import dataclasses
 import inspect
 import os
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import PurePath
 from typing import Any
 
 from site_builder.data import values
+from site_builder.engine.dependencies.dependency import Dependency, On
+from site_builder.engine.store.keys import signature_of
 from site_builder.engine.tasks import Kind, Task
-from site_builder.engine.worker.grids import describe, options_of
+from site_builder.engine.worker.grids import describe, options_of, scheduling
 from site_builder.engine.worker.steps import Steps
+from site_builder.engine.worker.watch.reflection import FROM_SNAPSHOT
+from site_builder.engine.worker.watch.tracker import Tracker
 from site_builder.errors import LabError, suggest
+from site_builder.facade import awaited
 from site_builder.sources.digests import digest
-from site_builder.sources.syntax import LONGEST_PATH
+from site_builder.sources.fingerprints.pieces import LONGEST_STRING
+from site_builder.sources.syntax import OPTIONS
 
 
-def perform(task: Task, steps: Steps, begin: Callable[[], None]) -> str:
-    """Gives the value as JSON. `begin` is called once the imports are done."""
+def perform(task: Task, steps: Steps) -> str:
+    """Gives the value as JSON."""
+    tracker = steps.tracker
     if task.kind == Kind.LOAD:
         for module in task.arguments:
-            _import(module, steps)
+            import_module(module, tracker)
         return "null"
     if task.kind == Kind.NOTEBOOK:
-        return values.dumps(_notebook(task, steps, begin), "Its output")
-    target, name = _find(task.address, steps), task.address.partition(":")[2]
+        return values.dumps(_notebook(task, tracker), "Its output")
+    target, name = _find(task.address, tracker), task.address.partition(":")[2]
 
     def call(function: Any, args: Any, kwargs: Any) -> Any:
-        steps.tracker.report.given.update(_texts([args, kwargs]))
-        return function(*args, **kwargs)
+        tracker.report.given.update(_texts([args, kwargs]))
+        return awaited(function(*args, **kwargs))
 
-    begin()
     match task.kind:
         case Kind.TRIAL:
             return values.dumps(_rows(call(target, (), task.arguments), task.arguments), "The result")
@@ -43,16 +49,35 @@ def perform(task: Task, steps: Steps, begin: Callable[[], None]) -> str:
         case Kind.CALL:
             return values.dumps(call(target, *values.loads(task.arguments)), "The result")
         case Kind.DESCRIBE:
-            return values.dumps(describe(target, name), "The grid")
+            return values.dumps(_describe(task, target, tracker), "The grid")
         case Kind.INPUTS:
+            tracker.report.ran.add(task.address + OPTIONS)
             return values.dumps(_inputs(options_of(target, name).inputs), "An input")
     return values.dumps(target, name)
+
+
+def _describe(task: Task, function: Any, tracker: Tracker) -> dict[str, Any]:
+    name = task.address.partition(":")[2]
+    tracker.report.ran.add(task.address + OPTIONS)
+    if task.key == "step":
+        return scheduling(function, name)
+    tracker.depend(Dependency(On.ANNOTATIONS, task.module), FROM_SNAPSHOT)
+    with tracker.paused():
+        signature = signature_of(function)
+    return describe(function, signature, name)
+
+
+def import_module(module: str, tracker: Tracker) -> Any:
+    if module not in sys.modules:
+        with tracker.paused():
+            __import__(module)
+    return sys.modules[module]
 
 
 def _texts(value: Any, depth: int = 5) -> Iterator[str]:
     """The short texts and paths in some arguments, also within containers and dataclasses."""
     if isinstance(value, str | PurePath):
-        if len(str(value)) <= LONGEST_PATH:
+        if len(str(value)) <= LONGEST_STRING:
             yield str(value)
     elif depth and isinstance(value, dict | list | tuple | set | frozenset):
         for item in value.values() if isinstance(value, dict) else value:
@@ -61,16 +86,10 @@ def _texts(value: Any, depth: int = 5) -> Iterator[str]:
         yield from _texts(getattr(value, "__dict__", None), depth)
 
 
-def _import(module: str, steps: Steps) -> Any:
-    with steps.tracker.paused():
-        __import__(module)
-    return sys.modules[module]
-
-
-def _find(address: str, steps: Steps) -> Any:
+def _find(address: str, tracker: Tracker) -> Any:
     module, _, name = address.partition(":")
-    found, place = _import(module, steps), module
-    steps.tracker.report.fetched.add(f"{module}.{name}")
+    found, place = import_module(module, tracker), module
+    tracker.report.fetched.add(f"{module}.{name}")
     for part in name.split("."):
         try:
             found, place = getattr(found, part), f"{place}.{part}"
@@ -106,13 +125,11 @@ def _inputs(inputs: Any) -> dict[str, list[str]]:
     }
 
 
-def _notebook(task: Task, steps: Steps, begin: Callable[[], None]) -> Any:
-    from site_builder.engine.worker.notebook import execute
+def _notebook(task: Task, tracker: Tracker) -> Any:
+    with tracker.paused():
+        from site_builder.engine.worker.notebook import execute
 
-    report = steps.tracker.report
-    report.spoiled = True  # a shell changes much of the process
     folder, cells = task.arguments
     os.chdir(folder)
     sys.path.append(os.getcwd())
-    begin()
-    return execute(cells, report.scripts.append, steps.tracker.paused)
+    return execute(list(cells), tracker.report.scripts.append, tracker.paused)

@@ -6,7 +6,8 @@ import queue
 import signal
 import sys
 import threading
-from typing import Any
+from collections.abc import Callable
+from typing import Any, NoReturn
 
 from site_builder.errors import LabError
 
@@ -19,17 +20,13 @@ class Channel:
     """Takes over standard input and output. What the lab prints goes to standard error."""
 
     def __init__(self) -> None:
-        self._input, self._output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
+        self.input, self._output = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
         self._null = os.open(os.devnull, os.O_RDWR)
         os.dup2(self._null, 0)
         os.dup2(2, 1)
         sys.stdout = sys.stderr
-        self._messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
         self._lock = threading.Lock()
-        threading.Thread(target=self._listen, daemon=True).start()
-
-    def receive(self) -> Any:
-        return self._messages.get()
+        self.receive: Callable[[], Any] = lambda: pickle.load(self.input)
 
     def send(self, message: object) -> None:
         self._output.write(pickle.dumps(message))
@@ -44,14 +41,26 @@ class Channel:
         return answer
 
     def disown(self) -> None:
-        """In a forked child: else its copy of the pipe would hide this worker's death from the build."""
+        """For a process that a task forks, whose copy of the pipe would hide the worker's end."""
         os.dup2(self._null, self._output.fileno())
 
-    def _listen(self) -> None:
-        try:
-            while True:
-                self._messages.put(pickle.load(self._input))
-        finally:  # the build has gone, however it ended: so do this worker and all that it started
-            if sys.platform != "win32":
-                os.killpg(0, signal.SIGKILL)
-            os._exit(1)
+    def end_with_the_build(self) -> None:
+        """For a worker with no supervisor: a thread does the reading, and so sees the build go."""
+        messages: queue.SimpleQueue[Any] = queue.SimpleQueue()
+
+        def listen() -> None:
+            try:
+                while True:
+                    messages.put(pickle.load(self.input))
+            finally:
+                end_all()
+
+        self.receive = messages.get
+        threading.Thread(target=listen, daemon=True).start()
+
+
+def end_all() -> NoReturn:
+    """Ends this worker and all that it started."""
+    if sys.platform != "win32":
+        os.killpg(0, signal.SIGKILL)
+    os._exit(1)

@@ -12,9 +12,8 @@ from site_builder.facade import TaskOptions
 MAX_TRIALS = 500_000
 
 
-def describe(function: Any, name: str) -> dict[str, Any]:
+def describe(function: Any, signature: inspect.Signature, name: str) -> dict[str, Any]:
     options = options_of(function, name)
-    signature = inspect.signature(function)
     grids = _grids(options.grid, name)
     for grid in grids:
         _check_fit(grid, signature, name)
@@ -23,10 +22,33 @@ def describe(function: Any, name: str) -> dict[str, Any]:
         "title": str(options.title or name),
         "parameters": [_parameter(parameter) for parameter in named],
         "grids": grids,
+        **scheduling(function, name),
+        "tolerate": [dotted_name(each) for each in _tolerated(options.tolerate, name)],
+    }
+
+
+def scheduling(function: Any, name: str) -> dict[str, Any]:
+    """The options that say how its tasks are run."""
+    options = options_of(function, name)
+    return {
         "alone": bool(options.alone),
         "timeout": options.timeout,
         "has_inputs": bool(options.inputs),
+        "gpus": options.gpus,
     }
+
+
+def dotted_name(cls: type) -> str:
+    return f"{cls.__module__}.{cls.__qualname__}"
+
+
+def _tolerated(given: Any, name: str) -> list[type]:
+    classes = list(given) if isinstance(given, list | tuple | set) else [given]
+    if odd := [each for each in classes if not (isinstance(each, type) and issubclass(each, Exception))]:
+        raise LabError(
+            f"{name} can tolerate only classes of exceptions, such as MemoryError, not {odd[0]!r}."
+        )
+    return classes
 
 
 def options_of(function: Any, name: str) -> TaskOptions:
@@ -35,6 +57,8 @@ def options_of(function: Any, name: str) -> TaskOptions:
         raise LabError(f"A decorator hides {name} from Live Lab. Put @experiment or @step above the others.")
     if not (options.timeout is None or (isinstance(options.timeout, int | float) and options.timeout > 0)):
         raise LabError(f"The timeout of {name} must be a number of seconds above 0, not {options.timeout!r}.")
+    if type(options.gpus) is not int or options.gpus < 0:
+        raise LabError(f"The gpus of {name} must be a whole number of devices, not {options.gpus!r}.")
     return options
 
 

@@ -1,77 +1,84 @@
-"""Imports project modules from the build's snapshot, never from the disk or a .pyc file."""
+"""Imports project modules from the build's snapshot, with marks."""
 
 import os
 import sys
 from collections.abc import Callable, Sequence
-from importlib.machinery import ModuleSpec, SourceFileLoader
-from importlib.util import spec_from_file_location
-from types import CodeType, ModuleType
+from importlib.machinery import ModuleSpec
+from types import FrameType, ModuleType
 
+from site_builder.engine.worker.channel import Channel
 from site_builder.engine.worker.marks import MARKS, compile_marked, marks_for
-from site_builder.engine.worker.watch.tracker import Tracker
+from site_builder.engine.worker.watch.events import Mode
+from site_builder.engine.worker.watch.tracker import CALLED_BACK, RAN, Tracker
+from site_builder.sources.finder import module_spec
 from site_builder.sources.module import Module
+
+Fetched = tuple[Module, dict[str, int]]  # with its experiments whose options take work to evaluate
 
 
 class Importer:
-    def __init__(self, root: str, tracker: Tracker, fetch: Callable[[str], Module | None]) -> None:
-        self.root, self.tracker, self.fetch = root, tracker, fetch
-        self.described = ""
-        self.modules: dict[str, Module | None] = {}
+    """`described` is the experiment whose options are wanted. `executed` hears of each module run."""
+
+    def __init__(self, root: str, tracker: Tracker, channel: Channel, described: str) -> None:
+        self.root, self.tracker, self.channel, self.described = root, tracker, channel, described
+        self.executed: Callable[[], None] = lambda: None
         self.by_file: dict[str, Module] = {}
-        self._code: dict[str, CodeType] = {}
+        self._modules: dict[str, Fetched | None] = {}
+        self._libraries: dict[str, bool] = {}
+
+    def is_library(self, package: str) -> bool:
+        if package not in self._libraries:
+            with self.tracker.paused():
+                self._libraries[package] = False  # finding out may import more
+                self._libraries[package] = self.tracker.libraries.get(package) is not None
+        return self._libraries[package]
 
     def is_project(self, name: str) -> bool:
-        top = name.partition(".")[0]
-        if top not in self.modules:
-            with self.tracker.paused():
-                self.modules[top] = None if self.tracker.libraries.get(top) else self.fetch(top)
-        return self.modules[top] is not None
+        package = name.partition(".")[0]
+        is_known = package in self._modules
+        return (is_known or not self.is_library(package)) and self._fetch(package) is not None
 
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
-        if not self.tracker.active or not self.is_project(name):
+        if not self.is_project(name) or (self.tracker.in_child and name not in self._modules):
             return None
-        if name not in self.modules:
-            self.modules[name] = self.fetch(name)
-        self.tracker.report.modules.setdefault(name, False)
-        if (module := self.modules[name]) is None:
+        modules = self.tracker.report.modules
+        modules.setdefault(name, False)
+        if (fetched := self._fetch(name)) is None:
             return None
-        folders = [self._absolute(folder) for folder in module.folders or ()]
-        file = self._absolute(module.path)
-        if file in folders:  # a package with no __init__.py
-            self.tracker.report.modules[name] = True
-            spec = ModuleSpec(name, None, is_package=True)
-            spec.submodule_search_locations = folders
-            return spec
+        module = fetched[0]
+        modules[name] |= module.path in (module.folders or ())
+        return module_spec(
+            name, self.root, module.path, module.folders, lambda new: self._execute(new, *fetched)
+        )
+
+    def expect(self, module: str) -> None:
+        """A task's own module is the project's, even if a package of that name is installed."""
+        self._fetch(module.partition(".")[0])
+
+    def _fetch(self, name: str) -> Fetched | None:
+        """A process that a task forked cannot ask the build, and imports from the disk."""
+        if name not in self._modules and not self.tracker.in_child:
+            with self.tracker.paused():
+                self._modules[name] = self.channel.ask("module", name)
+        return self._modules.get(name)
+
+    def _execute(self, target: ModuleType, module: Module, deferred: dict[str, int]) -> None:
+        file = os.path.normpath(os.path.join(self.root, module.path))
         self.by_file[file] = module
-        loader = _Loader(name, file, self._execute)
-        return spec_from_file_location(name, file, loader=loader, submodule_search_locations=folders or None)
+        bare = {name: place for name, place in deferred.items() if f"{module.name}:{name}" != self.described}
+        with self.tracker.paused():
+            code = compile_marked(module, file, bare)
+        vars(target)[MARKS] = marks_for(module.name, self._note_call)
+        with self.tracker.acting(Mode.TASK):
+            exec(code, vars(target))
+        self.tracker.report.modules[module.name] = True
+        self.executed()
 
-    def forget(self) -> None:
-        """Drops the modules of the task that has ended, with all the state in them."""
-        for name in self.tracker.report.modules:
-            sys.modules.pop(name, None)
-
-    def _absolute(self, path: str) -> str:
-        return os.path.normpath(os.path.join(self.root, path))
-
-    def _execute(self, target: ModuleType, file: str) -> None:
-        module, report = self.by_file[file], self.tracker.report
-        if file not in self._code:
-            self._code[file] = compile_marked(module, file)
-        vars(target)[MARKS] = marks_for(module.name, report.ran.add, self.described)
-        with self.tracker.paused(False):
-            exec(self._code[file], vars(target))
-        report.modules[module.name] = True
-
-
-class _Loader(SourceFileLoader):
-    """A file loader still, so that a package's resources can be read."""
-
-    def __init__(self, name: str, path: str, execute: Callable[[ModuleType, str], None]) -> None:
-        super().__init__(name, path)
-        self._execute = execute
-
-    def exec_module(self, module: ModuleType) -> None:
-        self._execute(module, self.path)
+    def _note_call(self, function: str, caller: FrameType | None) -> None:
+        self.tracker.note(RAN, function)
+        package = str(caller.f_globals.get("__name__")).partition(".")[0] if caller else ""
+        is_own = caller is None or MARKS in caller.f_globals or package in ("site_builder", "functools")
+        if not is_own and not (package in sys.stdlib_module_names and function.endswith("__")):
+            self.tracker.note(CALLED_BACK, function)

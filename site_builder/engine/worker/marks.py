@@ -6,50 +6,43 @@ debuggers and coverage alone, and survives compilers such as numba, which read t
 """
 
 import ast
-from collections.abc import Callable
-from types import CodeType, ModuleType
+import sys
+from collections.abc import Callable, Mapping
+from types import CodeType, FrameType, ModuleType
 
 from site_builder.sources.module import Module
-from site_builder.sources.syntax import OPTIONS, Names, functions
+from site_builder.sources.syntax import callee, functions
 
 MARKS = "__lab__"
 PREFIX = "ran "  # keeps Python from mangling private names
 
 
-def compile_marked(module: Module, filename: str) -> CodeType:
+def compile_marked(module: Module, filename: str, bare: Mapping[str, int]) -> CodeType:
+    """`bare` places decorators that lose their arguments, so that no trial waits for a computed grid."""
     tree = module.parse()
-    names = Names(tree, module.package)
     for name, function in functions(tree):
         start = 0 if ast.get_docstring(function) is None else 1
-        mark = ast.copy_location(ast.Expr(_mark(name)), function.body[min(start, len(function.body) - 1)])
+        read = ast.Expr(ast.Attribute(ast.Name(MARKS, ast.Load()), PREFIX + name, ast.Load()))
+        mark = ast.copy_location(read, function.body[min(start, len(function.body) - 1)])
         function.body.insert(start, ast.fix_missing_locations(mark))
-        # A grid is evaluated only to describe its experiment, so no trial depends on the other points.
-        for index, call in names.options(function):
-            choice = ast.copy_location(ast.IfExp(_mark(name + OPTIONS), call, call.func), call)
-            function.decorator_list[index] = ast.fix_missing_locations(choice)
+        if name in bare:
+            function.decorator_list[bare[name]] = callee(function.decorator_list[bare[name]])
     try:
         return compile(tree, filename, "exec", dont_inherit=True)
     except SyntaxError as error:
         raise module.syntax_error(error) from None
 
 
-def marks_for(module: str, note: Callable[[str], None], described: str) -> ModuleType:
-    """`note` gets "module:function" for each that runs. `described` is the one whose options are wanted."""
+def marks_for(module: str, note: Callable[[str, FrameType | None], None]) -> ModuleType:
+    """`note` gets "module:function" for each that runs, and the frame that called it."""
     marks = ModuleType(MARKS)
 
     def first_read(attribute: str) -> bool:
         if not attribute.startswith(PREFIX):
             raise AttributeError(attribute)
-        address = f"{module}:{attribute.removeprefix(PREFIX)}"
-        runs = not address.endswith(OPTIONS) or address == described + OPTIONS
-        if runs:
-            note(address)
-        setattr(marks, attribute, runs)
-        return runs
+        note(f"{module}:{attribute.removeprefix(PREFIX)}", sys._getframe(1).f_back)
+        setattr(marks, attribute, True)
+        return True
 
     vars(marks)["__getattr__"] = first_read
     return marks
-
-
-def _mark(name: str) -> ast.expr:
-    return ast.Attribute(ast.Name(MARKS, ast.Load()), PREFIX + name, ast.Load())

@@ -64,7 +64,7 @@ def execute(
             shutil.rmtree(profile, ignore_errors=True)
 
 
-def _start_kernel(recorder: "Recorder", profile: str) -> Any:
+def _start_kernel(recorder: Recorder, profile: str) -> Any:
     """With an empty profile and no history, so that a notebook runs alike on every machine."""
     modules: dict[str, Any] = sys.modules
     modules["debugpy"] = None  # the debugger is slow to load, and prints a warning
@@ -85,7 +85,7 @@ def _start_kernel(recorder: "Recorder", profile: str) -> Any:
     return kernel
 
 
-async def _run_cells(kernel: Any, cells: list[str], recorder: "Recorder") -> None:
+async def _run_cells(kernel: Any, cells: list[str], recorder: Recorder) -> None:
     """In one event loop, so that a task which one cell starts goes on in the next."""
     for index, code in enumerate(cells):
         if not code.strip():

@@ -1,25 +1,18 @@
 """The `live-lab` command. Each command imports what it needs, so that all of them start quickly."""
 
-from __future__ import annotations
-
-import contextlib
-import functools
-from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from site_builder.errors import LabError
 from site_builder.hosts.cli.flags import config_file
+from site_builder.hosts.cli.recording import keep, record
 from site_builder.hosts.cli.runtime import runtime
+from site_builder.hosts.cli.sessions import fail_on, note, open_session, open_survey, results_of
 from site_builder.hosts.cli.sync import sync
 from site_builder.hosts.console import Console, report_of
 from site_builder.hosts.project import Project
-
-if TYPE_CHECKING:
-    from site_builder.data.results import Results
-    from site_builder.engine.session import Session
 
 SITE = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -32,7 +25,11 @@ class Commands(click.Group):
             raise click.ClickException(str(error)) from None
 
 
-@click.group(cls=Commands, commands=[runtime, sync], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=Commands,
+    commands=[keep, record, runtime, sync],
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
 @click.version_option(package_name="mkdocs-live-lab")
 def main() -> None:
     """Documentation whose numbers come from code. To build or preview a site, use mkdocs."""
@@ -54,14 +51,14 @@ def new(folder: Path) -> None:
 @config_file
 def run(project: Project, names: tuple[str, ...], force: bool) -> None:
     """Run the missing trials of these experiments, or of all that pages use."""
-    console = Console(_note)
+    console = Console(note)
     if names:
-        with _open_session(project, console, force=force) as session:
-            _results(session, names, console)
+        with open_session(project, console, force=force) as session:
+            results_of(session, names, console)
     else:
-        with _survey(project, console, force=force) as (_, errors):
-            _fail_on(errors)
-    _note("All results are up to date.")
+        with open_survey(project, console, force=force) as (_, errors):
+            fail_on(errors)
+    note("All results are up to date.")
 
 
 @main.command()
@@ -71,11 +68,11 @@ def status(project: Project, names: tuple[str, ...]) -> None:
     """Say what would run, and why. Runs no trial."""
     console = Console(click.echo, progress=False)
     if names:
-        with _open_session(project, console, dry=True) as session:
-            is_complete = len(_results(session, names, console)) == len(set(names))
+        with open_session(project, console, dry=True) as session:
+            is_complete = len(results_of(session, names, console)) == len(set(names))
     else:
-        with _survey(project, console, dry=True) as (rendered_site, errors):
-            _fail_on(errors)
+        with open_survey(project, console, dry=True) as (rendered_site, errors):
+            fail_on(errors)
             is_complete = not rendered_site.pending
     if is_complete:
         click.echo("Nothing would run: all results are up to date.")
@@ -90,11 +87,35 @@ def export(project: Project, name: str, kind: str, as_json: bool) -> None:
     """Print an experiment's results: a row per trial. Missing trials run first."""
     from site_builder.renderers.export import to_csv, to_json
 
-    console = Console(_note)
-    with _open_session(project, console) as session:
-        rows = _results(session, [name], console)[name].rows
-    text = to_json(rows) if as_json or kind == "json" else to_csv(rows)
+    console, failure = Console(note), None
+    with open_session(project, console) as session:
+        try:
+            results = results_of(session, [name], console)[name]
+        except LabError as error:
+            if session.mixes_versions or not (finished := session.finished_results(name)):
+                raise
+            results, failure = finished, error
+    text = to_json(results.outcomes) if as_json or kind == "json" else to_csv(results.outcomes)
     click.echo(text.encode(), nl=not text.endswith("\n"))  # as bytes: UTF-8 whatever the terminal's code page
+    if failure:
+        raise failure
+
+
+@main.command()
+@click.argument("name")
+@click.argument("selection", metavar="[PARAMETER=VALUE]...", nargs=-1)
+@config_file
+def log(project: Project, name: str, selection: tuple[str, ...]) -> None:
+    """Print what an experiment's trials, and their steps, printed when they last ran."""
+    from site_builder.engine.logs import printed_by
+
+    with open_session(project, Console(note), dry=True) as session:
+        session.finish(lambda: session.experiment(name))
+        logs = printed_by(session.scheduler, name, selection)
+    for label, text in logs.items():
+        click.echo(f"== {label}\n{text.rstrip()}".encode())
+    if not logs:
+        note(f"Nothing that {name} printed is stored.")
 
 
 @main.command()
@@ -114,10 +135,10 @@ def clean(project: Project, everything: bool) -> None:
     """Drop the stored results that no page uses."""
     console = Console(lambda line: None, progress=False)
     if everything:
-        with _open_session(project, console, dry=True) as session:
+        with open_session(project, console, dry=True) as session:
             freed = session.clean(everything=True)
     else:
-        with _survey(project, console, dry=True) as (rendered_site, errors):
+        with open_survey(project, console, dry=True) as (rendered_site, errors):
             if errors:
                 raise LabError(
                     f"{report_of(errors)}\n\nNothing was dropped: a faulty page may hide what it uses."
@@ -130,48 +151,3 @@ def clean(project: Project, everything: bool) -> None:
                 )
             freed = rendered_site.session.clean()
     click.echo(f"Freed {freed:,} bytes.")
-
-
-def _note(line: str) -> None:
-    click.echo(line, err=True)
-
-
-def _open_session(project: Project, console: Console, **mode: bool) -> Session:
-    from site_builder.engine.session import Session
-
-    return Session(project.settings, report=console.report, **mode)
-
-
-def _survey(project: Project, console: Console, **mode: bool) -> Any:
-    from site_builder.hosts.cli.survey import survey
-
-    return survey(project, functools.partial(_open_session, project, console, **mode), console)
-
-
-def _results(session: Session, names: Sequence[str], console: Console) -> dict[str, Results]:
-    """Asks for all of them before it waits, so that their trials run together. A dry lab leaves some out."""
-    from site_builder.data.progress import Pending
-
-    found: dict[str, Results] = {}
-    errors: dict[str, str] = {}
-    settled = None
-    while settled != session.settled:
-        settled = session.settled
-        for name in (name for name in names if name not in found and name not in errors):
-            try:
-                with contextlib.suppress(Pending):
-                    found[name] = session.results(name)
-            except LabError as error:
-                errors[name] = str(error)
-        console.wait(session)
-    _fail_on(list(dict.fromkeys(errors.values())))
-    if session.mixes_versions:
-        raise LabError(
-            "A file was saved while the trials ran, so the results may mix two versions. Try again."
-        )
-    return found
-
-
-def _fail_on(errors: list[str]) -> None:
-    if errors:
-        raise LabError(report_of(errors))

@@ -1,7 +1,5 @@
 """A site's pages as a build would find them, for the commands that build nothing."""
 
-from __future__ import annotations
-
 import contextlib
 import tempfile
 from collections.abc import Callable, Iterator

@@ -1,7 +1,5 @@
 """The command `live-lab sync`."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path

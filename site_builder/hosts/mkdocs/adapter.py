@@ -1,7 +1,5 @@
 """Puts MkDocs' configuration and files in the terms of the core."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 from collections.abc import Iterator

@@ -3,8 +3,6 @@
 The version bounds in pyproject.toml guard it.
 """
 
-from __future__ import annotations
-
 import os
 import time
 from collections.abc import Callable

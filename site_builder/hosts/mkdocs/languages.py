@@ -1,7 +1,5 @@
 """The languages of a site. mkdocs-static-i18n builds each in a build of its own, nested in the first."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from importlib import import_module
 from typing import Any

@@ -1,7 +1,5 @@
 """The MkDocs plugin: renders the whole site first, then hands MkDocs each page as it asks."""
 
-from __future__ import annotations
-
 import logging
 from collections.abc import Callable
 from dataclasses import replace
@@ -214,7 +212,9 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
             self._next_site.discard()
 
     def _open_site(self) -> RenderedSite:
-        settings = replace(self._project.settings, low_priority=self._preview is not None)
+        settings = self._project.settings
+        if self._preview is not None:
+            settings = replace(settings, low_priority=True, mark_outdated=True)
         if self._rendered_site is None or self._rendered_site.session.settings != settings:
             self._close()
             self._rendered_site = RenderedSite(lambda: Session(settings, report=self._console.report))

@@ -1,7 +1,5 @@
 """Which of a site's files are notebooks. mkdocs-jupyter decides, where it is among the plugins."""
 
-from __future__ import annotations
-
 import os
 import posixpath
 from collections.abc import Iterator

@@ -3,8 +3,6 @@
 This file holds all use of the inner workings of mkdocs-jupyter and nbconvert.
 """
 
-from __future__ import annotations
-
 import contextlib
 import inspect
 import json

@@ -1,7 +1,5 @@
 """Prepares the outputs that nbconvert would drop, or show at great cost: Plotly figures and LaTeX."""
 
-from __future__ import annotations
-
 import copy
 import json
 import re

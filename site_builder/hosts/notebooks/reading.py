@@ -1,7 +1,5 @@
 """A notebook as saved, and the same notebook with fresh outputs."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass

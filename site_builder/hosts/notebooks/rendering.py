@@ -1,7 +1,5 @@
 """One notebook's page: its outputs from the engine, its HTML, its figures and its download."""
 
-from __future__ import annotations
-
 import json
 import re
 from dataclasses import dataclass, field

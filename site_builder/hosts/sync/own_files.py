@@ -78,7 +78,7 @@ def _read_list(file: Path) -> dict[str, Entry]:
         return {}
     try:
         entries = {name: dict(entry) for name, entry in json.loads(file.read_bytes())["files"].items()}
-    except (ValueError, KeyError, TypeError, AttributeError):
+    except ValueError, KeyError, TypeError, AttributeError:
         entries = None
     if entries is None or not all(map(_PLAIN_NAME.fullmatch, entries)):
         raise LabError(

@@ -1,7 +1,5 @@
 """The Markdown extension for Zensical, which runs no plugins. Under other hosts it does nothing."""
 
-from __future__ import annotations
-
 import posixpath
 from html import escape
 from typing import Any

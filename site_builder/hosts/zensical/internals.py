@@ -1,7 +1,5 @@
 """All use of the private interfaces of Zensical. The bounds of the `zensical` extra guard this file."""
 
-from __future__ import annotations
-
 import atexit
 import functools
 import json

@@ -1,7 +1,5 @@
 """A whole site under Zensical, which hands over one page at a time and tells nothing of its builds."""
 
-from __future__ import annotations
-
 import functools
 import json
 import posixpath
@@ -129,7 +127,7 @@ class ZensicalSite:
         try:
             selected = self.project.options.selects(path)
             return (self.project.docs_dir / path).read_text("utf-8-sig") if selected else None
-        except (OSError, UnicodeError):
+        except OSError, UnicodeError:
             return None
 
 

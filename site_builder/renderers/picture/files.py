@@ -1,7 +1,6 @@
 """A chart as pictures. They are kept between builds, so that matplotlib is imported only for a new one."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeVar
 
 from site_builder.content.charts.chart import Chart
 from site_builder.content.charts.graph import Graph
@@ -15,8 +14,6 @@ from site_builder.renderers.plotly import author_spec
 from site_builder.renderers.plotly.theme import Spec
 from site_builder.sources.digests import digest
 from site_builder.sources.memo import Memo
-
-T = TypeVar("T")
 
 
 def chart_file(chart: Chart, format: str, memo: Memo) -> tuple[str, bytes]:
@@ -78,5 +75,5 @@ def author_pictures(spec: Spec, memo: Memo) -> dict[tuple[str, bool], Picture]:
     return pictures
 
 
-def _kept(memo: Memo, subject: object, draw: Callable[[], T]) -> T:
+def _kept[T](memo: Memo, subject: object, draw: Callable[[], T]) -> T:
     return memo.get(f"picture {digest(subject)}", [shades(), shades(is_dark=True)], draw)

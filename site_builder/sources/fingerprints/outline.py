@@ -1,192 +1,221 @@
 """A module cut into the pieces that a result can depend on, without comments, docstrings or layout."""
 
 import ast
-import re
 import sys
-import warnings
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
-from types import CodeType
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from site_builder.errors import LabError
 from site_builder.sources.digests import digest
-from site_builder.sources.fingerprints.purity import is_definition
+from site_builder.sources.fingerprints import canonical
+from site_builder.sources.fingerprints.pieces import Piece, piece_of
+from site_builder.sources.fingerprints.purity import EXPERIMENT, LIBRARY, STEP, Purity
 from site_builder.sources.module import Module
 from site_builder.sources.syntax import (
-    LONGEST_PATH,
+    GRID,
     OPTIONS,
     Chain,
     Function,
+    Import,
     Names,
     bound,
+    callee,
     chain,
     functions,
     imported,
 )
 
 NO_EFFECT = sys.stdlib_module_names | {"site_builder"}  # importing these changes no result
-NEVER = ("__name__ == '__main__'", "TYPE_CHECKING", "typing.TYPE_CHECKING")
-CHANGED = "="  # ends the dotted name of an object that the code assigns into
+SCHEDULING = ("timeout", "alone", "gpus")  # options that say how a task runs, not what it gives
+READ_ANNOTATIONS = ("functools.singledispatch", "functools.singledispatchmethod", "numba.jit", "numba.njit")
+NOTHING = Piece("")
+SIMPLE_METHODS = ("__init__", "__post_init__", "__repr__", "__str__", "__call__")
 
 
-@dataclass(frozen=True)
-class Piece:
-    digest: str
-    names: frozenset[Chain] = frozenset()  # the dotted names that it mentions, of its own module
-    far_names: frozenset[Chain] = frozenset()  # and those that start from an import inside it
-    imports: frozenset[str] = frozenset()
-    strings: frozenset[str] = frozenset()
-    attributes: frozenset[str] = frozenset()
+class Imported(NamedTuple):
+    """A module that is imported at this point of the code."""
+
+    module: str
+    is_used: bool  # False if nothing mentions the name, so that it can only be there for its effect
 
 
-@dataclass(frozen=True)
+@dataclass
 class Outline:
-    digest: str  # of all its code
-    bodies: dict[str, Piece]  # of functions and methods; they count if they ran
-    definitions: dict[str, Piece]  # by name, less function bodies; they count if that name is reached
-    effects: list[Piece | str]  # other statements, and names imported, in order; they always count
-    imports: dict[str, set[Chain]]  # what each imported name stands for
+    digest: str = ""  # of all its code but its experiments' options
+    annotations: Piece = NOTHING  # those that were taken out of the other pieces
+    bodies: dict[str, Piece] = field(default_factory=dict)  # of functions and methods: they count if they ran
+    definitions: dict[str, Piece] = field(default_factory=dict)  # less bodies: they count if they are reached
+    effects: list[Piece | Imported] = field(default_factory=list)  # all other statements: they always count
+    imports: dict[str, set[Chain]] = field(default_factory=dict)  # what each imported name stands for
+    methods: dict[str, dict[str, Piece]] = field(default_factory=dict)  # by class, their signatures
+    bases: dict[str, list[Chain]] = field(default_factory=dict)  # by class
+    open_classes: set[str] = field(default_factory=set)  # a library may look up any of their methods
+    has_class_hooks: bool = False  # it has code that runs whenever a subclass is defined
+    deferred: dict[str, int] = field(default_factory=dict)  # where experiments' options take work to evaluate
 
 
-def outline(module: Module) -> Outline:
+def outline(module: Module, roles: Mapping[str, str]) -> Outline:
+    """`roles` says what the module's imported names are."""
     try:
-        tree = _bare(module.parse())
-        names = Names(tree, module.package)
-        bodies = _cut_bodies(tree, names, module.package)
-    except (LabError, SyntaxError):  # importing it will say what is wrong
-        return Outline(digest(module.source), {}, {}, [Piece(digest(module.source))], {})
-    definitions, effects = _sort_statements(tree, names, module.package)
-    whole = digest([ast.dump(tree), {name: body.digest for name, body in bodies.items()}])
-    return Outline(whole, bodies, definitions, effects, names.imports)
+        return _Cutter(module, roles).cut()
+    except LabError, SyntaxError:  # importing it will say what is wrong
+        return Outline(digest(module.source), effects=[Piece(digest(module.source))])
 
 
-def _bare(tree: ast.Module) -> ast.Module:
-    """Drops docstrings, and the blocks that only a script or a type checker runs."""
-    tree.body = [each for node in tree.body for each in (node.orelse if _never_runs(node) else [node])]  # type: ignore[attr-defined]
-    todo: list[ast.AST] = [tree]
-    while todo:
-        node = todo.pop()
-        if isinstance(body := getattr(node, "body", None), list):
-            body[:] = [s for s in body if not (isinstance(s, ast.Expr) and isinstance(s.value, ast.Constant))]
-        todo += (child for child in ast.iter_child_nodes(node) if not isinstance(child, ast.expr))
-    return tree
+class _Cutter:
+    def __init__(self, module: Module, roles: Mapping[str, str]) -> None:
+        self.package, self.roles, self.tree = module.package, roles, module.parse()
+        canonical.drop_prose(self.tree)
+        self.names = Names(self.tree, module.package)
+        self.purity = Purity(self.tree, self.names, roles)
+        self.outline = Outline(imports=self.names.imports)
+        self.words = canonical.words_in(self.tree)
+        loads = (node for node in ast.walk(self.tree) if isinstance(node, ast.Name))
+        self.mentioned = {node.id for node in loads if isinstance(node.ctx, ast.Load)}
+        self.bindings = Counter(name for node in self.tree.body for name in bound(node))
+        self.bindings.update({name: len(targets) for name, targets in self.names.imports.items()})
+        self.changeable: set[str] = set()  # names whose value a later statement may change or consume
+        self.stateful: set[str] = set()  # names whose value came of an effect
+        self.effects_so_far = 0
+        self.has_statements = False
 
+    def cut(self) -> Outline:
+        self._cut_bodies()
+        bodies = {name: body.digest for name, body in self.outline.bodies.items() if OPTIONS not in name}
+        self.outline.digest = digest([canonical.written(self.tree), bodies])
+        for node in self.tree.body:
+            if imports := list(imported(node, self.package)):
+                self._sort_import(node, imports)
+            else:
+                self._sort_statement(node)
+        return self.outline
 
-def _never_runs(node: ast.stmt) -> bool:
-    return isinstance(node, ast.If) and ast.unparse(node.test) in NEVER
+    def _cut_bodies(self) -> None:
+        """Takes the functions' bodies, their annotations and our decorators' options out of the tree."""
+        code: dict[str, list[ast.AST]] = {}
+        globals_of: dict[str, set[str]] = {}
+        annotations = canonical.take_variable_annotations(self.tree)
+        for name, function in functions(self.tree):
+            if options := self._take_options(name, function):
+                code.setdefault(name + OPTIONS, []).extend(options)
+                lasting = [each for each in options if getattr(each, "arg", "") not in (*SCHEDULING, "title")]
+                code.setdefault(name + GRID, []).extend(lasting)
+            if not self._decorator_reads_annotations(function):
+                annotations += canonical.take_annotations(function)
+            canonical.take_variable_annotations(function)
+            used = canonical.global_names(function)
+            globals_of.setdefault(name, set()).update(used)
+            canonical.number_locals(function, used | self.words)
+            code.setdefault(name, []).append(ast.Module(function.body, []))
+            is_generator = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(function))
+            function.body = [ast.Pass()] if is_generator else []  # calling a generator runs none of its body
+        self.outline.annotations = piece_of(annotations, self.package)
+        for name, nodes in code.items():
+            piece = piece_of(nodes, self.package)
+            if name in globals_of:
+                piece = replace(piece, names=frozenset(n for n in piece.names if n[0] in globals_of[name]))
+            self.outline.bodies[name] = piece
 
+    def _take_options(self, name: str, function: Function) -> list[ast.AST]:
+        """A grid is no part of a trial's code, and a time limit is no part of a step's."""
+        options: list[ast.AST] = []
+        for index, decorator in enumerate(function.decorator_list):
+            role = self.purity.role(callee(decorator))
+            if role == EXPERIMENT and isinstance(decorator, ast.Call):
+                if not self.purity.calls_harmlessly(decorator):
+                    self.outline.deferred[name] = index
+                options += [*decorator.args, *map(_without_plain_title, decorator.keywords)]
+                function.decorator_list[index] = decorator.func
+            elif role == STEP and isinstance(decorator, ast.Call) and self.purity.calls_harmlessly(decorator):
+                options += decorator.keywords
+                decorator.keywords = [each for each in decorator.keywords if each.arg not in SCHEDULING]
+                if not decorator.keywords and not decorator.args:
+                    function.decorator_list[index] = decorator.func
+        return options
 
-def _cut_bodies(tree: ast.Module, names: Names, package: str) -> dict[str, Piece]:
-    """Takes the functions' bodies and the decorators' options out of the tree."""
-    code: dict[str, list[ast.AST]] = {}
-    used: dict[str, set[str]] = {}
-    for name, function in functions(tree):
-        for index, call in names.options(function):
-            code.setdefault(name + OPTIONS, []).append(call)
-            function.decorator_list[index] = call.func
-        compiled = _compile(function)
-        used.setdefault(name, set()).update(_nonlocal_names(compiled))
-        code.setdefault(name, []).append(ast.Module(function.body, []))
-        is_generator = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(function))
-        function.body = [ast.Pass()] if is_generator else []  # calling a generator runs none of its body
-    pieces = {name: _piece(nodes, package) for name, nodes in code.items()}
-    for name, globals_ in used.items():
-        pieces[name] = replace(
-            pieces[name], names=frozenset(n for n in pieces[name].names if n[0] in globals_)
-        )
-    return pieces
+    def _decorator_reads_annotations(self, function: Function) -> bool:
+        listed = any(self.names.full(callee(each)) in READ_ANNOTATIONS for each in function.decorator_list)
+        return listed or not self.purity.are_harmless(function.decorator_list)
 
+    def _sort_import(self, node: ast.stmt, imports: list[Import]) -> None:
+        for each in imports:
+            self.outline.definitions[each.name] = Piece(digest([each.target, self.effects_so_far]))
+            is_whole = each.loads == ".".join(each.target)  # else `import a.b` may be there for b's effect
+            self.outline.effects.append(Imported(each.loads, is_whole and each.name in self.mentioned))
+        if any(map(self._place_matters, imports)):
+            self._add_effect(Piece(digest(canonical.written(node))))
 
-def _compile(function: Function) -> CodeType:
-    for node in ast.walk(function):
-        if getattr(node, "body", None) == []:  # it held only a docstring
-            node.body = [ast.Pass(lineno=1, col_offset=0)]  # type: ignore[attr-defined]
-    with warnings.catch_warnings(action="ignore"):
-        return compile(ast.Module([function], []), "", "exec", dont_inherit=True)
+    def _place_matters(self, each: Import) -> bool:
+        package = each.target[0]
+        if each.name == "*" or self.bindings[each.name] > 1 or package == "__future__":
+            return True
+        return self.has_statements and package not in NO_EFFECT and self.roles.get(package) != LIBRARY
 
-
-def _nonlocal_names(code: CodeType) -> Iterator[str]:
-    """Leaves scoping to Python's compiler: local variables are not among a code object's names."""
-    yield from code.co_names
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _nonlocal_names(constant)
-
-
-def _sort_statements(
-    tree: ast.Module, names: Names, package: str
-) -> tuple[dict[str, Piece], list[Piece | str]]:
-    """Order matters to a name that is bound twice or comes of an effect, so its statements are effects."""
-    bindings = Counter(name for node in tree.body for name in bound(node))
-    bindings.update({name: len(targets) for name, targets in names.imports.items()})
-    definitions: dict[str, Piece] = {}
-    effects: list[Piece | str] = []
-    stateful: set[str] = set()
-    past_imports, barriers = False, 0
-    for node in tree.body:
-        piece = _piece([node], package)
-        if aliases := list(imported(node, package)):
-            foreign = any(target[0] not in NO_EFFECT for _, target, _ in aliases)
-            ordered = (foreign and past_imports) or any(
-                name == "*" or bindings[name] > 1 or target[0] == "__future__" for name, target, _ in aliases
-            )
-            definitions |= {name: Piece(digest([target, barriers])) for name, target, _ in aliases}
-            effects += [dotted for _, _, dotted in aliases]
-            if ordered:
-                effects.append(Piece(piece.digest))
-                barriers += 1
-            continue
-        past_imports, own = True, bound(node)
+    def _sort_statement(self, node: ast.stmt) -> None:
+        """Order matters to a name that is bound twice or comes of an effect: its statements are effects."""
+        self.has_statements = True
+        names, whole = bound(node), piece_of([node], self.package)
         is_value = not isinstance(node, Function | ast.ClassDef)
-        tainted = is_value and any(name[0] in stateful for name in piece.names)
-        if is_definition(node, names) and not tainted and all(bindings[name] == 1 for name in own):
-            placed = replace(piece, digest=digest([piece.digest, barriers if piece.names else 0]))
-            definitions |= dict.fromkeys(sorted(own), placed)
+        mentions = {name[0] for name in whole.names}
+        is_pure = self.purity.is_definition(node)
+        is_object = not is_pure and self.purity.is_construction(node)
+        is_object = is_object and names <= self.mentioned and not mentions & self.changeable
+        is_tainted = is_value and bool(mentions & self.stateful)
+        self.outline.has_class_hooks |= any(map(_hooks_subclasses, ast.walk(node)))
+        if (is_pure or is_object) and not is_tainted and all(self.bindings[name] == 1 for name in names):
+            self._add_definition(node, names, whole)
         else:
-            effects.append(piece)
-            stateful |= own if is_value else set()
-            barriers += 1
-    return definitions, effects
+            self._add_effect(whole)
+        if is_value and (is_tainted or not is_pure):
+            self.stateful |= names
+        if is_value and not isinstance(getattr(node, "value", None), ast.Constant):
+            self.changeable |= names
+
+    def _add_definition(self, node: ast.stmt, names: set[str], piece: Piece) -> None:
+        if isinstance(node, ast.ClassDef):
+            piece = self._cut_methods(node)
+        self.outline.definitions |= dict.fromkeys(sorted(names), self._placed(piece))
+
+    def _cut_methods(self, node: ast.ClassDef) -> Piece:
+        """Takes out the methods that only count where their name is mentioned. Gives the rest."""
+        methods = [each for each in node.body if isinstance(each, Function)]
+        counts = Counter(name for statement in node.body for name in bound(statement))
+        special = [each.name for each in methods if each.name.startswith("__")]
+        used_within = {name[0] for name in piece_of(node.body, self.package).names}
+        named = [
+            each for each in methods if each.name not in (*special, *used_within) and counts[each.name] == 1
+        ]
+        node.body = [each for each in node.body if each not in named]
+        signatures = {each.name: self._placed(piece_of([each], self.package)) for each in named}
+        self.outline.methods[node.name] = signatures
+        self.outline.bases[node.name] = [
+            chain(base.value if isinstance(base, ast.Subscript) else base) for base in node.bases
+        ]
+        is_abstract = any(
+            chain(each)[-1:] == ("abstractmethod",) for m in methods for each in m.decorator_list
+        )
+        if is_abstract or not set(special) <= set(SIMPLE_METHODS):
+            self.outline.open_classes.add(node.name)
+        return piece_of([node], self.package)
+
+    def _placed(self, piece: Piece) -> Piece:
+        """A value that is computed from other names depends on the effects before it."""
+        return replace(piece, digest=digest([piece.digest, self.effects_so_far if piece.names else 0]))
+
+    def _add_effect(self, piece: Piece) -> None:
+        self.outline.effects.append(piece)
+        self.effects_so_far += 1
 
 
-def _piece(nodes: Sequence[ast.AST], package: str) -> Piece:
-    names, strings, attributes = set[Chain](), set[str](), set[str]()
-    aliases: list[tuple[str, Chain, str]] = []
-    todo = list(nodes)
-    while todo:
-        node = todo.pop()
-        if changed := _changed(node):
-            names.add((*changed, CHANGED))
-        if parts := chain(node):
-            if len(parts) > 1 or not isinstance(getattr(node, "ctx", None), ast.Store):
-                names.add(parts)
-            attributes.update(parts[1:])
-            continue
-        if isinstance(node, ast.Attribute):
-            attributes.add(node.attr)
-        elif isinstance(node, ast.AugAssign) and isinstance(node.target, ast.Name):
-            names.add((node.target.id,))
-        elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            strings.update(
-                [node.value] if len(node.value) <= LONGEST_PATH else re.findall(r"[\w./-]+", node.value)
-            )
-        aliases += imported(node, package)
-        todo += ast.iter_child_nodes(node)
-    far = {target + name[1:] for alias, target, _ in aliases for name in names if name[0] == alias}
-    return Piece(
-        digest([ast.dump(node) for node in nodes]),
-        frozenset(names),
-        frozenset(far),
-        frozenset(dotted for _, _, dotted in aliases),
-        frozenset(strings),
-        frozenset(attributes),
-    )
+def _without_plain_title(option: ast.keyword) -> ast.keyword:
+    """Such a title is read from the source, so that it can be edited where the lab cannot be imported."""
+    is_plain = option.arg == "title" and isinstance(option.value, ast.Constant) and option.value.value
+    return ast.keyword("title", ast.Constant(...)) if is_plain else option
 
 
-def _changed(node: ast.AST) -> Chain:
-    if isinstance(node, ast.Attribute | ast.Subscript) and not isinstance(node.ctx, ast.Load):
-        return chain(node.value)
-    if isinstance(node, ast.Call) and node.args and chain(node.func) in (("setattr",), ("vars",)):
-        return chain(node.args[0])
-    return ()
+def _hooks_subclasses(node: ast.AST) -> bool:
+    if isinstance(node, Function):
+        return node.name == "__init_subclass__"
+    return isinstance(node, ast.ClassDef) and any(each.arg == "metaclass" for each in node.keywords)

@@ -4,8 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from site_builder.sources.fingerprints.current import Fingerprints
-from site_builder.sources.fingerprints.outline import Outline, Piece, outline
+from site_builder.sources.fingerprints.current import ALL_METHODS, Fingerprints, short_hash
+from site_builder.sources.fingerprints.outline import Imported, Outline, outline
+from site_builder.sources.fingerprints.pieces import Piece
 from site_builder.sources.module import Module
 from site_builder.sources.syntax import OPTIONS, Chain
 
@@ -13,7 +14,13 @@ from site_builder.sources.syntax import OPTIONS, Chain
 REFLECTION = {"eval", "exec", "globals", "__import__"}
 REFLECTIVE_ATTRIBUTES = {"__globals__", "f_globals", "f_locals", "getmodule"}
 OWN_NAMES = {("locals",), ("vars",), ("dir",)}  # outside a function, these give the whole module
+# And one of these can get at any method, at docstrings, or at annotations.
+MEMBERS = {"dir", "vars", "__dict__", "getmembers", "methodcaller", "attrgetter", "__getattribute__"}
 DOCSTRINGS = {"__doc__", "getdoc"}
+ANNOTATIONS = {"__annotations__", "__annotate__", "get_type_hints", "get_annotations"}
+HARMLESS_BASES = ("object", "ABC", "Generic")
+CELL = "cell "  # starts the name of a notebook's cell, which stands in for a module
+LONGEST_NAME = 16  # parts: imports that form a cycle would else lengthen a name for ever
 
 
 @dataclass(frozen=True)
@@ -24,112 +31,173 @@ class Usage:
     ran: frozenset[str] = frozenset()  # functions, as "module:name"
     fetched: frozenset[str] = frozenset()  # dotted names got by their text; "*" for any
     scripts: tuple[str, ...] = ()  # code of no module, such as a notebook's cells
-    unseen: bool = False  # a child process may have run anything
+    called_back: frozenset[str] = frozenset()  # the functions in `ran` that a library called
+    whole: frozenset[str] = frozenset()  # modules of which anything may have run, as in a child process
+    annotated: frozenset[str] = frozenset()  # modules whose annotations a library read
+    foresee: bool = False  # take each function that is reached to run
 
 
 @dataclass(frozen=True)
 class Reach:
-    code: frozenset[tuple[str, str]]  # each piece's kind and subject, as Fingerprints takes them
+    code: frozenset[
+        tuple[str, str]
+    ]  # each piece: the method of `Fingerprints` that reads it, and its subject
     strings: frozenset[str]  # the literals in that code
-    imports: frozenset[str]  # the dotted names of libraries that it mentions
+    libraries: frozenset[str]  # the dotted names outside the project that it mentions
     attributes: frozenset[str]
+    fields: frozenset[str]  # the annotated names of its classes
+    globals: frozenset[str]  # the top-level names that it mentions, as "module:name"
 
 
 def reach(usage: Usage, fingerprints: Fingerprints) -> Reach:
     walk = _Walk(fingerprints, usage)
     walk.run()
-    return Reach(
-        frozenset(walk.code), frozenset(walk.strings), frozenset(walk.libraries), frozenset(walk.attributes)
+    names = (
+        subject for kind, subject in walk.code if kind == "name" and "." not in subject.partition(":")[2]
     )
+    parts = (walk.strings, walk.libraries, walk.attributes, walk.fields, names)
+    return Reach(frozenset(walk.code), *map(frozenset, parts))
 
 
 class _Walk:
+    """Follows names from piece to piece until nothing new turns up."""
+
     def __init__(self, fingerprints: Fingerprints, usage: Usage) -> None:
         self.fingerprints, self.usage = fingerprints, usage
         self.outlines: dict[str, Outline] = {}
         self.code: set[tuple[str, str]] = set()
         self.strings: set[str] = set()
+        self.words: set[str] = set()  # in those strings
         self.attributes: set[str] = set()
+        self.fields: set[str] = set()
         self.libraries: set[str] = set()
+        self.classes: set[tuple[str, str]] = set()  # those reached, with their module
+        self.sees_every_method = False
         self.seen: set[tuple[str, Piece | Chain]] = set()
         self.todo: list[tuple[str, Piece | Chain]] = []
 
     def run(self) -> None:
-        lab = self.fingerprints.snapshot.lab_modules() if self.usage.unseen else []
-        for name in (*self.usage.modules, *lab):
+        for name in (*self.usage.modules, *sorted(self.usage.whole)):
             self.load(name)
         for index, script in enumerate(self.usage.scripts):
-            name = f"cell {index}"
-            self.outlines[name] = outline(Module(name, name, script.encode()))
-            self.add(name, self.pieces(name))
+            name = f"{CELL}{index}"
+            self.outlines[name] = outline(Module(name, name, script.encode()), {})
+            self.add_all(name)
         for function in self.usage.ran:
-            module, _, name = function.partition(":")
-            self.code.add(("body", function))
-            owner = name.removesuffix(OPTIONS).partition(".")[0]
-            self.add(module, [self.outlines[module].bodies[name], (owner,)])
+            self.add_function(*function.split(":"))
+        for module in self.usage.annotated & self.outlines.keys():
+            self.add_annotations(module)
         for dotted in self.usage.fetched:
             if dotted == "*":
                 self.reflect()
             else:
                 self.start_from_import(tuple(dotted.split(".")))
+        self.follow()
+        self.note_methods()
+
+    def follow(self) -> None:
         while self.todo:
-            module, item = self.todo.pop()
-            if isinstance(item, Piece):
-                self.read(module, item)
-            else:
-                self.look_up(module, item)
+            while self.todo:
+                module, item = self.todo.pop()
+                if isinstance(item, Piece):
+                    self.read(module, item)
+                else:
+                    self.look_up(module, item)
+            self.add_methods()
+            self.add_subclasses()
 
     def add(self, module: str, items: Iterable[Piece | Chain]) -> None:
         new = {(module, item) for item in items} - self.seen
         self.seen |= new
         self.todo += new
 
-    def pieces(self, module: str) -> list[Piece]:
-        parts = self.outlines[module]
-        effects = [effect for effect in parts.effects if isinstance(effect, Piece)]
-        return [*parts.bodies.values(), *parts.definitions.values(), *effects]
+    def note(self, kind: str, subject: str) -> None:
+        if not subject.startswith(CELL):
+            self.code.add((kind, subject))
 
     def load(self, module: str) -> None:
+        """Importing a module runs its effects."""
         if ("effects", module) in self.code:
             return
-        self.code.add(("effects", module))
-        if found := self.fingerprints.snapshot.module(module):
-            parts = self.outlines[module] = self.fingerprints.outline(found)
-            effects = [effect for effect in parts.effects if isinstance(effect, Piece)]
-            self.add(module, effects)
-            if any(OWN_NAMES & effect.names for effect in effects):
-                self.add(module, [()])
-            if self.usage.unseen:
-                self.code.add(("code", module))
-                imports = frozenset(effect for effect in parts.effects if isinstance(effect, str))
-                self.add(module, [*self.pieces(module), Piece("", imports=imports)])
+        self.note("effects", module)
+        if not (found := self.fingerprints.snapshot.module(module)):
+            return
+        parts = self.outlines[module] = self.fingerprints.outline(found)
+        effects = [effect for effect in parts.effects if isinstance(effect, Piece)]
+        self.add(module, effects)
+        if any(OWN_NAMES & effect.names for effect in effects):
+            self.add(module, [()])
+        if self.usage.foresee:
+            self.load_imports(each.module for each in parts.effects if isinstance(each, Imported))
+            self.add_bodies_of_effects(module)
+        if module in self.usage.whole:
+            self.note("code", module)
+            self.add_all(module)
 
-    def read(self, module: str, piece: Piece) -> None:
-        self.strings |= piece.strings
-        self.attributes |= piece.attributes
-        self.add(module, piece.names)
-        # Strings name globals too: in a quoted annotation, a formula, a data frame's query.
-        words = {word for string in piece.strings for word in re.findall(r"\w+", string)}
-        parts = self.outlines[module]
-        self.add(
-            module,
-            [(word,) for word in words if word in parts.definitions and not self.is_module(parts, word)],
-        )
-        for dotted in piece.imports | _scripts(piece) if self.usage.unseen else ():
-            self.libraries.add(dotted)
+    def load_imports(self, imports: Iterable[str]) -> None:
+        for dotted in imports:
             for inner in self.fingerprints.modules_in(dotted):
                 self.load(inner.name)
+
+    def add_bodies_of_effects(self, module: str) -> None:
+        """A function that is defined by an effect, as a decorated one is, may be in any registry."""
+        parts = self.outlines[module]
+        for function in parts.bodies:
+            if OPTIONS not in function and function.partition(".")[0] not in parts.definitions:
+                self.add_function(module, function)
+
+    def add_all(self, module: str) -> None:
+        parts = self.outlines[module]
+        effects = [effect for effect in parts.effects if isinstance(effect, Piece)]
+        bodies = [piece for name, piece in parts.bodies.items() if OPTIONS not in name]
+        signatures = [piece for methods in parts.methods.values() for piece in methods.values()]
+        self.add(module, [*bodies, *parts.definitions.values(), *effects, *signatures])
+
+    def add_function(self, module: str, name: str) -> None:
+        self.note("body", f"{module}:{name}")
+        owner, _, method = name.partition(OPTIONS)[0].partition(".")
+        self.attributes.update([method] if method else [])
+        if parts := self.outlines.get(module):
+            self.add(module, [(owner,), *([parts.bodies[name]] if name in parts.bodies else [])])
+
+    def read(self, module: str, piece: Piece) -> None:
+        """Takes in all that one piece mentions."""
+        self.strings |= piece.strings
+        self.attributes |= piece.attributes
+        self.fields |= piece.fields
+        self.add(module, piece.names)
+        self.read_strings(module, piece)
+        if self.usage.foresee:
+            self.load_imports(piece.imports)
         for name in piece.far_names:
             self.start_from_import(name)
+        mentions = piece.attributes | {name[0] for name in piece.names}
+        self.sees_every_method |= piece.picks_attributes or bool(mentions & MEMBERS)
         if piece.attributes & REFLECTIVE_ATTRIBUTES or any(name[0] in REFLECTION for name in piece.names):
             self.reflect()
-        if piece.attributes & DOCSTRINGS or any(name[0] in DOCSTRINGS for name in piece.names):
-            self.code.update(("text", name) for name in self.usage.modules)
+        for each in list(self.outlines):
+            if mentions & DOCSTRINGS:
+                self.note("text", each)
+            if mentions & ANNOTATIONS:
+                self.add_annotations(each)
+
+    def add_annotations(self, module: str) -> None:
+        self.note("annotations", module)
+        self.add(module, [self.outlines[module].annotations])
+
+    def read_strings(self, module: str, piece: Piece) -> None:
+        """Strings name globals too: in a quoted annotation, a formula, a data frame's query."""
+        words = {word for string in piece.strings for word in re.findall(r"\w+", string)}
+        self.words |= words
+        parts = self.outlines[module]
+        names = (word for word in words if word in parts.definitions)
+        self.add(module, [(name,) for name in names if not self.is_module(parts, name)])
 
     def is_module(self, parts: Outline, name: str) -> bool:
         return any(".".join(target) in self.outlines for target in parts.imports.get(name, ()))
 
     def reflect(self) -> None:
+        self.sees_every_method = True
         for module in self.outlines:
             self.add(module, [()])
 
@@ -145,35 +213,87 @@ class _Walk:
         """Follows a dotted name from a module. With no name left, the module itself is in hand."""
         parts = self.outlines[module]
         if not name or name[0] == "__dict__":
-            self.note("names", module)
-            self.add(module, [(member,) for member in {*parts.definitions, *parts.imports} - {"*"}])
-            inner = [other for other in self.outlines if other.rpartition(".")[0] == module]
-            for other in [*inner, *(".".join(star[:-1]) for star in parts.imports.get("*", ()))]:
-                self.start_from_import(tuple(other.split(".")))
+            self.take_module(module)
             return
         first, rest = name[0], name[1:]
         self.note("name", f"{module}:{first}")
         if first in parts.definitions:
             self.add(module, [parts.definitions[first]])
+        if first in parts.methods:
+            self.classes.add((module, first))
+        if self.usage.foresee and first in parts.bodies:
+            self.add_function(module, first)
         if f"{module}.{first}" in self.outlines:
             self.add(f"{module}.{first}", [rest])
         for target in parts.imports.get(first, ()):
-            self.start_from_import(target + rest if len(rest) < 16 else target)
+            self.start_from_import(target + rest if len(rest) < LONGEST_NAME else target)
         for star in parts.imports.get("*", ()):
             self.start_from_import(star[:-1] + name)
             self.start_from_import((*star[:-1], "__all__"))
-        if module.startswith("cell "):  # a notebook's cells share their names
-            for other in self.outlines:
-                self.add(other, [name] if other.startswith("cell ") else [])
+        if module.startswith(CELL):  # a notebook's cells share their names
+            for other in (each for each in self.outlines if each.startswith(CELL)):
+                self.add(other, [name])
 
-    def note(self, kind: str, subject: str) -> None:
-        if not subject.startswith("cell "):
-            self.code.add((kind, subject))
+    def take_module(self, module: str) -> None:
+        parts = self.outlines[module]
+        self.note("names", module)
+        self.add(module, [(member,) for member in {*parts.definitions, *parts.imports} - {"*"}])
+        inner = [other for other in self.outlines if other.rpartition(".")[0] == module]
+        starred = [".".join(star[:-1]) for star in parts.imports.get("*", ())]
+        for other in (*inner, *starred):
+            self.start_from_import(tuple(other.split(".")))
 
+    def add_methods(self) -> None:
+        """A method counts if its name is mentioned anywhere. In an open class, every method does."""
+        mentioned, all_open = self.attributes | self.words, self.open_classes()
+        for module, owner in list(self.classes):
+            parts = self.outlines[module]
+            for name, signature in parts.methods[owner].items():
+                if name in mentioned or (module, owner) in all_open:
+                    self.note("name", f"{module}:{owner}.{name}")
+                    self.add(module, [signature])
+            for function in list(parts.bodies) if self.usage.foresee else ():
+                start, _, method = function.partition(".")
+                is_skipped = method in parts.methods[owner] and method not in mentioned
+                if start == owner and (not is_skipped or (module, owner) in all_open):
+                    self.add_function(module, function)
 
-def _scripts(piece: Piece) -> set[str]:
-    """The modules that its commands may run, as in `python train.py` or `python -m tools.train`."""
-    words = {word.removeprefix("./") for string in piece.strings for word in string.split()}
-    named = (word for word in words if word.endswith(".py") or "-m" in words)
-    dotted = (word.removesuffix(".py").replace("/", ".") for word in named)
-    return {name for name in dotted if all(map(str.isidentifier, name.split(".")))}
+    def open_classes(self) -> set[tuple[str, str]]:
+        """Those that a library may ask for any method, and those that are in one family with such a class."""
+        if self.sees_every_method or self.usage.foresee:
+            return self.classes
+        called_back = {tuple(each.rpartition(".")[0].split(":")) for each in self.usage.called_back}
+        found = {each for each in self.classes if each in called_back or self.is_open(*each)}
+        return self.relatives(found)
+
+    def is_open(self, module: str, name: str) -> bool:
+        parts = self.outlines[module]
+        own = {each for _, each in self.classes}
+        bases = (base[-1] if base else "" for base in parts.bases[name])
+        return name in parts.open_classes or any(base not in (*own, *HARMLESS_BASES) for base in bases)
+
+    def relatives(self, classes: set[tuple[str, str]]) -> set[tuple[str, str]]:
+        """Bases and heirs, however distant. They are matched by name, which errs towards more."""
+        names = {name for _, name in classes}
+        families = [{name, *(b[-1] for b in self.outlines[m].bases[name] if b)} for m, name in self.classes]
+        while joining := [each for each in families if each & names and not each <= names]:
+            names.update(*joining)
+        return {(module, name) for module, name in self.classes if name in names}
+
+    def add_subclasses(self) -> None:
+        """Where the project keeps or asks for a list of subclasses, every class counts."""
+        if "__subclasses__" in self.attributes or any(
+            each.has_class_hooks for each in self.outlines.values()
+        ):
+            for module, parts in list(self.outlines.items()):
+                self.note("classes", module)
+                self.add(module, [(name,) for name in parts.methods])
+
+    def note_methods(self) -> None:
+        """So that a method which is added under a mentioned name is seen."""
+        all_open = self.open_classes()
+        hashes = " ".join(sorted({short_hash(word) for word in self.attributes | self.words}))
+        for classes, wanted in ((all_open, ALL_METHODS), (self.classes - all_open, hashes)):
+            names = sorted(f"{module}:{name}" for module, name in classes if not module.startswith(CELL))
+            if names:
+                self.note("methods", f"{' '.join(names)}|{wanted}")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from site_builder.templating.language.evaluation import Evaluation
 
 
-def fmt(evaluation: "Evaluation", value: Any, spec: str) -> Any:
+def fmt(evaluation: Evaluation, value: Any, spec: str) -> Any:
     if missing(value):
         return measure(math.nan, Trail())
     if not isinstance(value, int | float | datetime.date | datetime.time | datetime.timedelta | Interval):
@@ -27,7 +27,7 @@ def fmt(evaluation: "Evaluation", value: Any, spec: str) -> Any:
     return text
 
 
-def give_id(evaluation: "Evaluation", value: Any, id: str) -> Any:
+def give_id(evaluation: Evaluation, value: Any, id: str) -> Any:
     """Names a value as it prints, for `live-lab sync`."""
     printer = evaluation.printer
     printer.page.ids.add_value(id, printer.inline_value(value), evaluation.place)

@@ -71,7 +71,9 @@ def panel(
         lines=references,
         extents=_extents(view, readings.values(), references),
         coloring=_coloring(controls, color, page.colors),
-        live=Live(page.provider.bundle(name), page.provider.snapshot.root) if live else None,
+        live=Live(bundle, page.provider.snapshot.root)
+        if live and (bundle := page.provider.bundle(name))
+        else None,
     )
 
 

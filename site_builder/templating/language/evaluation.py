@@ -196,4 +196,4 @@ def _unpacked(value: Any, shape: Shape) -> Any:
     values = [value] * len(shape) if isinstance(value, Unknown) else list(value)
     if len(values) != len(shape):
         raise LabError(f"Cannot unpack {len(values)} values into {len(shape)} names.")
-    return tuple(map(_unpacked, values, shape))
+    return tuple(map(_unpacked, values, shape, strict=True))

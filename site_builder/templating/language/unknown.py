@@ -1,7 +1,5 @@
 """Values that are not there: a result that is pending or has failed, and a name that is not defined."""
 
-from __future__ import annotations
-
 import functools
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any, NoReturn

@@ -1,56 +1,86 @@
-"""The running task's report, and the rule for which events belong in it."""
+"""The running task's report, and on whose behalf each thread acts."""
 
 import contextlib
 import os
-import sys
 import threading
 from collections.abc import Iterator
 from types import FrameType
 
 import site_builder
-from site_builder.engine.tasks import Report
+from site_builder.engine.dependencies.dependency import Dependency
+from site_builder.engine.reports import Report
 from site_builder.engine.worker.marks import MARKS
+from site_builder.engine.worker.watch.events import Mode, Watcher
+from site_builder.engine.worker.watch.file_log import DEPENDS
 from site_builder.sources.libraries import Libraries
 
-# These read source only to print it, or search the import path for packages, which count by version.
-BYSTANDERS = ("warnings", "_py_warnings", "traceback", "logging", "importlib.metadata", "importlib_metadata")
+RAN, CALLED_BACK, FETCHED, ANNOTATED = "ran", "called_back", "fetched", "annotated"
 
 
 class Tracker:
-    def __init__(self, libraries: Libraries) -> None:
-        self.libraries = libraries
+    """A process that a task forks has a copy of the report, so it also sends what it notes to the watcher."""
+
+    def __init__(self, libraries: Libraries, watcher: Watcher) -> None:
+        self.libraries, self.watcher = libraries, watcher
         self.report = Report()
-        self.active = False
-        self.library_folders = tuple(
-            os.path.join(folder, "") for folder in (*libraries.folders(), *site_builder.__path__)
-        )
+        self.process = os.getpid()  # the one whose report counts
+        folders = (*libraries.folders(), *site_builder.__path__)
+        self.library_folders = tuple(os.path.join(folder, "") for folder in folders)
         self._thread = threading.local()
 
+    @property
+    def in_child(self) -> bool:
+        return os.getpid() != self.process
+
+    @property
+    def mode(self) -> Mode:
+        return getattr(self._thread, "mode", Mode.TASK)
+
+    def set_mode(self, mode: Mode) -> None:
+        if mode is not self.mode:
+            self._thread.mode = mode
+            self.watcher.set_mode(mode)
+
     @contextlib.contextmanager
-    def paused(self, paused: bool = True) -> Iterator[None]:
-        """For the worker's own reading and writing. Project code that this calls for lifts the pause."""
-        before, self._thread.paused = getattr(self._thread, "paused", False), paused
+    def acting(self, mode: Mode) -> Iterator[None]:
+        before = self.mode
+        self.set_mode(mode)
         try:
             yield
         finally:
-            self._thread.paused = before
+            self.set_mode(before)
 
-    @property
-    def is_on(self) -> bool:
-        return self.active and not getattr(self._thread, "paused", False)
+    def paused(self) -> contextlib.AbstractContextManager[None]:
+        """For the worker's own work. Project code that this calls for lifts the pause."""
+        return self.acting(Mode.PAUSED)
 
-    def counts(self) -> bool:
-        """Whether what happens now is done for the task. What a library does as it loads is not."""
-        if not self.is_on:
-            return False
-        frame: FrameType | None = sys._getframe(1)
-        while frame and not self.is_authors(frame):
-            code = frame.f_code
-            importing = code.co_filename.startswith("<frozen importlib") and code.co_name != "get_data"
-            if importing or frame.f_globals.get("__name__") in BYSTANDERS:
-                return False
-            frame = frame.f_back
-        return True
+    def begin(self, journal: str, stamp: str) -> None:
+        self.process, self._thread.mode = os.getpid(), Mode.TASK
+        self.watcher.begin(journal, stamp)
+
+    def note(self, field: str, name: str) -> None:
+        """Adds a name to one of the report's sets, such as RAN."""
+        names = getattr(self.report, field)
+        if name not in names:
+            names.add(name)
+            if self.in_child:
+                self.watcher.note(field, name)
+
+    def depend(self, dependency: Dependency, found: str | None, journal: bool = False) -> None:
+        """With `journal`, it is known even if the task is interrupted."""
+        self.report.seen[dependency] = found
+        if journal or self.in_child:
+            self.watcher.note(DEPENDS, *dependency, found or "")
+
+    def finish(self) -> Report:
+        report = self.report
+        report.files = self.watcher.report()
+        for field, *words in report.files.notes:
+            if field == DEPENDS:
+                report.seen.setdefault(Dependency(words[0], words[1]), words[2] or None)
+            else:
+                getattr(report, field).add(words[0])
+        return report
 
     def is_authors(self, frame: FrameType) -> bool:
         if MARKS in frame.f_globals:

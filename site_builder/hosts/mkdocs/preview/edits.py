@@ -1,7 +1,5 @@
 """What some changed files mean for a built site."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field

@@ -5,8 +5,6 @@ An edit renders the pages that it touches. The other two steps wait until somebo
 what it gives to others: its title, which the navigation shows, and its entries in the search index.
 """
 
-from __future__ import annotations
-
 import re
 from collections import deque
 from collections.abc import Iterable

@@ -1,7 +1,5 @@
 """What the preview adds to each page as it is built, and what it notes about it."""
 
-from __future__ import annotations
-
 import re
 from typing import TYPE_CHECKING, Any
 

@@ -4,8 +4,6 @@ MkDocs reloads every open page after any edit. Here a page asks for its own stat
 and reloads only when it has changed. A page that is asked for just after a save shows that save.
 """
 
-from __future__ import annotations
-
 import contextlib
 import json
 import logging

@@ -1,7 +1,5 @@
 """Typesets the formulas of one page, which share their macros, equation numbers and labels."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -3,8 +3,6 @@
 Every file is named by the hash of its content, so no browser can run an old one from its cache.
 """
 
-from __future__ import annotations
-
 import hashlib
 import json
 from dataclasses import asdict

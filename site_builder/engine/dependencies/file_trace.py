@@ -1,0 +1,106 @@
+"""The part of a trace that is about files: which of those that a task touched count, and how."""
+
+import os
+import tempfile
+
+from site_builder.engine.dependencies.dependency import Dependency, On, Trace
+from site_builder.engine.dependencies.folders import joined, with_folders
+from site_builder.engine.dependencies.kinds import status_digest
+from site_builder.engine.dependencies.present import Present
+from site_builder.engine.reports import Report
+from site_builder.engine.tasks import Task
+from site_builder.sources.fingerprints.reach import Reach
+
+# Code that mentions one of these learns more from `stat` than whether a file is there.
+ASKS_FOR = {On.SIZE: {"st_size", "getsize"}, On.MTIME: {"st_mtime", "st_mtime_ns", "getmtime"}}
+# The system's own files count only where the code spells them out.
+SYSTEM = ("/etc/", "/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "/usr/share/locale/", "/var/cache/")
+SCRATCH = ("/tmp", "/var/tmp", "/dev/shm")
+
+
+class FileTrace:
+    """`skipped` are the paths whose dependencies are made elsewhere."""
+
+    def __init__(self, present: Present, task: Task, report: Report, found: Reach, skipped: set[str]) -> None:
+        self.present, self.task, self.report, self.found, self.skipped = present, task, report, found, skipped
+        self.files = report.files
+
+    def trace(self) -> Trace:
+        files = self.files
+        trace: Trace = {
+            Dependency(On.FILE, path): seen
+            for path, seen in files.read.items()
+            if self._counts(path, bool(seen))
+        }
+        trace |= {
+            Dependency(On.LINK, path): seen
+            for path, seen in files.links.items()
+            if seen and self._counts(path)
+        }
+        for path, output in files.outputs.items():
+            if output.was_missing and path not in self.skipped and not os.path.isabs(path):
+                trace[Dependency(On.MADE, path)] = output.digest
+        for path, names in files.searched.items():
+            if not os.path.isabs(path):
+                trace[Dependency(On.MODULES, path)] = self.present.folders.modules(names)
+        for path in filter(self._counts, files.listed):
+            trace |= self._listing(path)
+        return dict(sorted((trace | self._tests()).items()))
+
+    def _counts(self, path: str, was_read: bool = False) -> bool:
+        if path in self.skipped:
+            return False
+        if path.startswith(SYSTEM):
+            return path in self.found.strings
+        return was_read or not os.path.isabs(path) or not self._is_housekeeping(path)
+
+    def _is_housekeeping(self, path: str) -> bool:
+        """Whether it is a library's look at its own place among the temporary files.
+
+        It is not if the project lies there, if the task reads a file there, or if the author names the place.
+        """
+        scratch = {*SCRATCH, tempfile.gettempdir()}
+        place = next((each for each in with_folders(path) if os.path.dirname(each) in scratch), None)
+        if place is None:
+            return False
+        variables = (os.environ.get(name, "") for name in self.report.own_variables)
+        texts = (*self.found.strings, *self.report.given, *variables)
+        used = (self.present.disk.root, *(each for each, seen in self.files.read.items() if seen))
+        return not (
+            any(os.path.basename(place) in text for text in texts)
+            or any(each.startswith(place) for each in used)
+        )
+
+    def _listing(self, folder: str) -> Trace:
+        """What the function's own tasks put into a folder does not count."""
+        folders, files = self.present.folders, self.files
+        outputs = (path for path in files.outputs if not os.path.isabs(path))
+        if any(folder == "." or folder in with_folders(path) for path in outputs):
+            others = folders.others(folder, files.listed[folder], self.task.address, files.changed)
+            return {Dependency(On.OTHERS, f"{self.task.address}|{folder}"): others}
+        return {Dependency(On.LIST, folder): folders.listing(folder, files.listed[folder], files.changed)}
+
+    def _tests(self) -> Trace:
+        """A test counts unless a read has told more."""
+        files = self.files
+        kinds = [kind for kind, names in ASKS_FOR.items() if names & self.found.attributes]
+        tested = dict(files.tested)
+        if kinds and not files.is_complete:  # `os.scandir` tells sizes with no call that Python reports
+            listed = (
+                joined(folder, name.rstrip("/"))
+                for folder, names in files.listed.items()
+                for name in names or ()
+            )
+            tested |= {path: self.present.disk.status(path) for path in listed}
+        implied = (
+            {each for path, seen in files.read.items() if seen for each in with_folders(path)}
+            if tested
+            else ()
+        )
+        trace: Trace = {}
+        for path, status in tested.items():
+            asked = kinds if status and status.sort == "file" else []
+            for kind in asked or ([] if path in implied else [On.EXISTS]):
+                if self._counts(path):
+                    trace[Dependency(kind, path)] = status_digest(kind, status)
+        return trace

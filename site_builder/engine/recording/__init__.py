@@ -1,0 +1,1 @@
+"""Results that are kept in git, and results that are carried over an edit."""

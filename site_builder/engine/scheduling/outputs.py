@@ -1,0 +1,178 @@
+"""Files that tasks write belong to those tasks: a reader gets the version that today's code would write."""
+
+import os
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+
+from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, Trace
+from site_builder.engine.dependencies.folders import with_folders
+from site_builder.engine.dependencies.kinds import KINDS, Nature
+from site_builder.engine.dependencies.tracing import Tracer
+from site_builder.engine.reports import FileReport, Output, Report
+from site_builder.engine.scheduling.resuming import Resumed, Resuming
+from site_builder.engine.store.cache import StoredResult
+from site_builder.engine.store.writers import Writer
+from site_builder.engine.tasks import Kind, Task, TaskId
+from site_builder.errors import LabError
+from site_builder.sources.snapshot import relative
+
+
+@dataclass
+class Settled:
+    """What a task's use of written files comes to."""
+
+    trace: Trace = field(default_factory=dict)
+    handled: set[str] = field(default_factory=set)  # the paths that `trace` stands for
+    to_remake: dict[TaskId, str] = field(default_factory=dict)  # tasks whose file it found missing or wrong
+
+
+class OlderOutput(LabError):
+    def __init__(self, label: str, path: str) -> None:
+        super().__init__(
+            f"{label} used {path}, which an earlier version of the code or its inputs wrote, so its result "
+            "would not be that of today's code. Delete the file. To resume only from valid checkpoints, keep "
+            "them in workdir(). If the file changes no result, name it under `ignore_files` in mkdocs.yml."
+        )
+
+
+class Outputs:
+    """`stored` gives a task's result if one holds."""
+
+    def __init__(
+        self, tracer: Tracer, resuming: Resuming, stored: Callable[[TaskId], StoredResult | None]
+    ) -> None:
+        self.tracer, self.resuming, self.stored = tracer, resuming, stored
+        self.store, self.disk = resuming.store, tracer.present.disk
+        self.writers = self.store.writers
+
+    def settle(self, task: Task, report: Report, resumed: Resumed | None) -> Settled:
+        """Raises OlderOutput if the task has gone on from what older code wrote."""
+        files, settled = report.files, Settled(dict(resumed.trace) if resumed else {})
+        workdir = relative(self.store.workdir(task.id), self.disk.root)
+        used = {*files.read, *files.tested, *files.listed}
+        unfinished = self.resuming.unfinished(task.id) if used else {}
+        for path in sorted({*used, *self._below(files), *files.outputs}):
+            is_own = path.startswith((workdir, str(self.store.workdir(task.id))))
+            if is_own or (resumed and path in resumed.written):
+                settled.handled.add(path)
+            elif path in files.outputs and path not in files.read:
+                continue
+            elif path in unfinished and self._content(path, files):
+                self._use_unfinished(
+                    task, path, self.resuming.trace_if_it_holds(unfinished[path]), settled, files
+                )
+            elif writers := self.writers.of(path):
+                self._use(task, path, writers, settled, files)
+        return settled
+
+    def note(self, task: Task, report: Report, trace: Trace) -> None:
+        """Remembers that this task wrote its outputs."""
+        if not report.files.outputs:
+            return
+        sure = {each: found for each, found in trace.items() if found != UNSURE and each.kind != On.MADE}
+        whole = self.store.save_trace(sure)
+        outputs = {path: each for path, each in report.files.outputs.items() if not os.path.isabs(path)}
+        self.writers.add(
+            {path: self._writer(task, path, each, report, sure, whole) for path, each in outputs.items()}
+        )
+
+    def needed_before(self, task: Task) -> Iterator[tuple[TaskId, str]]:
+        """The tasks whose files this function's earlier results read, and that are not in place now."""
+        latest = next(self.store.results(task.id), None)
+        for dependency in latest.file.trace if latest else ():
+            if dependency.kind == On.PRODUCT:
+                producer, path = product_of(dependency)
+                if not self.is_in_place(producer, path):
+                    yield producer, path
+
+    def is_in_place(self, producer: TaskId, path: str) -> bool:
+        """Also true if that task no longer holds: then nothing says which version is wanted."""
+        expected = (result := self.stored(producer)) and result.outputs.get(path)
+        return not expected or expected == self.disk.content(path)
+
+    def _below(self, files: FileReport) -> list[str]:
+        """The known outputs that would be in the folders that a task listed, were they not missing."""
+        folders = {*files.listed, *(path for path, status in files.tested.items() if status is None)}
+        known = self.writers.files() if folders else ()
+        return [
+            path
+            for path in known
+            if folders.intersection(with_folders(path)[1:]) and not self.disk.status(path)
+        ]
+
+    def _content(self, path: str, files: FileReport) -> str | None:
+        return files.read[path] if path in files.read else self.disk.content(path)
+
+    def _use_unfinished(
+        self, task: Task, path: str, trace: Trace | None, settled: Settled, files: FileReport
+    ) -> None:
+        if trace is None:
+            raise OlderOutput(task.label, path)
+        settled.handled.add(path)
+        settled.trace |= trace | {Dependency(On.MADE, path): self._content(path, files)}
+
+    def _use(self, task: Task, path: str, writers: list[Writer], settled: Settled, files: FileReport) -> None:
+        found = self._content(path, files)
+        # What was read and then written again has no known digest. It is taken for the latest writer's.
+        writer = next((each for each in writers if found in (each.digest, UNSURE) and each.trace), None)
+        others = [each for each in writers if each.task != task.id and each.trace and not each.stands_alone]
+        if writer is None:
+            is_authors = found is not None and any(each.was_missing for each in writers)
+            wanted = (
+                each.task for each in others if not is_authors and not self.is_in_place(each.task, path)
+            )
+            if producer := next(wanted, None):
+                settled.to_remake[producer] = path
+        elif writer.stands_alone or writer.task == task.id or found == UNSURE:
+            self._use_as_it_is(task, path, writer, settled, found)
+        else:
+            self._use_product(path, found, others, writer, settled)
+
+    def _use_as_it_is(
+        self, task: Task, path: str, writer: Writer, settled: Settled, found: str | None
+    ) -> None:
+        """For a download, a file that one function alone decides, and a task's own earlier output."""
+        basis = self.store.trace(writer.trace)
+        if basis is None or not self.resuming.holds(basis.trace):
+            raise OlderOutput(task.label, path)
+        settled.handled.add(path)
+        settled.trace |= basis.trace
+        if found != UNSURE or writer.task != task.id:
+            settled.trace[Dependency(On.MADE, path)] = found
+
+    def _use_product(
+        self, path: str, found: str | None, others: list[Writer], writer: Writer, settled: Settled
+    ) -> None:
+        results = ((each.task, self.stored(each.task)) for each in others)
+        expected = {
+            producer: result.outputs[path]
+            for producer, result in results
+            if result and path in result.outputs
+        }
+        producer = next((each for each, digest in expected.items() if digest == found), None)
+        if producer is None:
+            settled.to_remake[next(iter(expected), writer.task)] = path
+        else:
+            settled.handled.add(path)
+            settled.trace[Dependency(On.PRODUCT, f"{' '.join(producer)}|{path}")] = found
+
+    def _writer(
+        self, task: Task, path: str, output: Output, report: Report, trace: Trace, whole: str
+    ) -> Writer:
+        """A file that was made because it was missing may rest on less than its whole task."""
+        if (output.is_download and output.was_missing) or path.startswith("~/"):
+            return Writer(task.id, output.digest, self.store.save_trace({}), True, stands_alone=True)
+        maker = report.makers.get(os.path.normpath(self.disk.absolute(path)))
+        if output.was_missing and maker and maker != task.address:
+            data = {each: found for each, found in trace.items() if KINDS[each.kind].nature is Nature.DATA}
+            basis = self.store.save_trace(self.tracer.foresee(maker)[1] | data)
+            return Writer(task.id, output.digest, basis, True, stands_alone=True)
+        return Writer(task.id, output.digest, whole, output.was_missing)
+
+
+def product_of(dependency: Dependency) -> tuple[TaskId, str]:
+    """The task that writes the file, and the file."""
+    task, _, path = dependency.subject.partition("|")
+    kind, _, rest = task.partition(" ")
+    address, _, key = rest.rpartition(" ")
+    return TaskId(Kind(kind), address, key), path

@@ -1,0 +1,48 @@
+"""Answers what a worker asks while its task runs."""
+
+import re
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from site_builder.engine.answers import Reads, Supplied
+from site_builder.engine.dependencies.dependency import Dependency, On, subjects
+from site_builder.engine.dependencies.freshness import identity
+from site_builder.engine.tasks import Task
+from site_builder.sources.snapshot import relative
+
+if TYPE_CHECKING:
+    from site_builder.engine.scheduling.scheduler import Scheduler
+
+
+def answer(scheduler: Scheduler, task: Task, question: str, subject: Any) -> tuple[Any, list[Path]]:
+    """What a worker gets when it asks, and the files that it may then read."""
+    if question == "module":
+        module = scheduler.snapshot.module(subject)
+        return module and (module, scheduler.present.code.deferred(subject)), []
+    if question == "reads":
+        found, _ = scheduler.attempts.tracer.foresee(subject)
+        words = frozenset(word for text in found.strings for word in re.findall(r"\w+", text))
+        return Reads(sorted(found.globals), words), []
+    if question == "workdir":
+        is_watched = subject and not scheduler.runner.is_remote(
+            task
+        )  # else its journal will lack what it read
+        folder = scheduler.attempts.resuming.workdir(
+            task, {} if is_watched else scheduler.attempts.caution.all_data()
+        )
+        return (str(folder), relative(folder, scheduler.store.path)), []
+    if question == "results":
+        return _supply_results(scheduler, subject)
+    step = scheduler.result(subject)
+    files = [
+        scheduler.settings.cache_dir / step.pickle,
+        *(scheduler.settings.root / path for path in step.outputs),
+    ]
+    return Supplied(identity(step), step.pickle, frozenset(subjects(step.file.trace, On.ENV))), files
+
+
+def _supply_results(scheduler: Scheduler, name: str) -> tuple[Any, list[Path]]:
+    dependency, results = Dependency(On.RESULTS, name), scheduler.results(name)
+    parts = (name, results.title, results.parameters, results.outcomes)
+    files = [scheduler.settings.root / path for path in scheduler.links.outputs_of(dependency)]
+    return (scheduler.links.read_work(dependency, False), parts), files

@@ -1,0 +1,107 @@
+"""What an interrupted task has left, and whether its next run may go on from there."""
+
+import os
+import shutil
+from dataclasses import dataclass
+from pathlib import Path
+
+from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, Trace
+from site_builder.engine.dependencies.freshness import Freshness
+from site_builder.engine.dependencies.tracing import Tracer
+from site_builder.engine.store.cache import ResultFile
+from site_builder.engine.store.journal import STAMP, Journal, journal_path
+from site_builder.engine.store.lines import writing
+from site_builder.engine.store.writers import Writer
+from site_builder.engine.tasks import Task, TaskId
+from site_builder.sources.digests import digest
+
+
+@dataclass(frozen=True)
+class Resumed:
+    """What the earlier tries had used and written."""
+
+    trace: Trace
+    written: set[str]
+
+
+class Resuming:
+    def __init__(self, freshness: Freshness, tracer: Tracer) -> None:
+        self.freshness, self.tracer, self.store = freshness, tracer, freshness.store
+        self._stamps: dict[str, str] = {}
+        self._resumed: set[TaskId] = set()
+
+    def stamp(self, address: str) -> str:
+        """Names the trace of all the code that a function may reach. A journal starts with it."""
+        if address not in self._stamps:
+            python = {Dependency(On.PYTHON): self.tracer.present.current(Dependency(On.PYTHON))}
+            self._stamps[address] = self.store.save_trace(self.tracer.foresee(address)[1] | python)
+        return self._stamps[address]
+
+    def begin(self, task: Task, force: bool) -> Resumed | None:
+        """None if the task starts afresh. What an earlier try wrote is then noted as older code's."""
+        journal = self._journal(task.id)
+        self._resumed.discard(task.id)
+        if not journal.exists():
+            return None
+        trace = self._trace(journal)
+        if not force and self.holds(trace):
+            self._resumed.add(task.id)
+            return Resumed(trace, journal.written())
+        older = self.store.save_trace(trace)
+        contents = {name: self.tracer.present.disk.content(name) for name in journal.written()}
+        self.store.writers.add(
+            {name: Writer(task.id, found, older) for name, found in contents.items() if found}
+        )
+        journal.delete()
+        return None
+
+    def finish(self, task: Task) -> None:
+        if (journal := self._journal(task.id)).exists():
+            journal.delete()
+
+    def workdir(self, task: Task, also_depends_on: Trace) -> Path:
+        """Empty, unless the task goes on from an earlier try."""
+        folder = self.store.workdir(task.id)
+        with writing():
+            if task.id not in self._resumed and folder.exists():
+                shutil.rmtree(folder)
+            folder.mkdir(parents=True, exist_ok=True)
+        self._journal(task.id).add({Dependency(STAMP, task.stamp): None, **also_depends_on})
+        return folder
+
+    def unfinished(self, other_than: TaskId) -> dict[str, Journal]:
+        """The files that running or interrupted tasks have written, with their journals."""
+        folder = self.store.path / "journals"
+        names = [name for name in os.listdir(folder) if "." not in name and name != digest(other_than)]
+        journals = [Journal(folder / name) for name in names]
+        return {file: journal for journal in journals for file in journal.written()}
+
+    def trace_if_it_holds(self, journal: Journal) -> Trace | None:
+        trace = self._trace(journal)
+        return trace if self.holds(trace) else None
+
+    def holds(self, trace: Trace) -> bool:
+        return not self.freshness.changes(ResultFile(Path(), trace), may_run=True)
+
+    def _journal(self, task: TaskId) -> Journal:
+        return Journal(journal_path(self.store.path, task))
+
+    def _trace(self, journal: Journal) -> Trace:
+        stamps, entries = journal.entries()
+        trace = {each: found for each, found in entries.items() if not self._is_own_work(each)}
+        for stamp in stamps or [""]:
+            code = self.store.trace(stamp)
+            trace |= code.trace if code else {Dependency(On.TRACKER): UNSURE}
+        if any(self._is_older(*each) for each in journal.found_in_place()):
+            trace[Dependency(On.TRACKER)] = UNSURE
+        return trace
+
+    def _is_older(self, path: str, content: str) -> bool:
+        bases = (
+            self.store.trace(each.trace) for each in self.store.writers.of(path) if each.digest == content
+        )
+        return any(basis is None or not self.holds(basis.trace) for basis in bases)
+
+    def _is_own_work(self, dependency: Dependency) -> bool:
+        path = self.tracer.present.disk.absolute(dependency.subject)
+        return dependency.kind == On.FILE and os.path.normpath(path).startswith(str(self.store.path))

@@ -1,0 +1,154 @@
+"""Imports one project module under watch, and then runs the tasks that start from it, each in a process."""
+
+import atexit
+import functools
+import os
+import sys
+import time
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from site_builder import facade
+from site_builder.engine.dependencies.environment import Environment
+from site_builder.engine.reports import Ended, Outcome
+from site_builder.engine.store.journal import journal_path
+from site_builder.engine.tasks import Kind, Start, Task, seed_from
+from site_builder.engine.worker import tracebacks
+from site_builder.engine.worker.actions import import_module, perform
+from site_builder.engine.worker.channel import Channel
+from site_builder.engine.worker.footprint import Footprint, hooked_classes
+from site_builder.engine.worker.generators import Generators
+from site_builder.engine.worker.importer import Importer
+from site_builder.engine.worker.steps import Steps
+from site_builder.engine.worker.watch.events import Mode, Watcher
+from site_builder.engine.worker.watch.file_log import FileLog
+from site_builder.engine.worker.watch.packages import Packages
+from site_builder.engine.worker.watch.python_events import PythonWatcher
+from site_builder.engine.worker.watch.reflection import Reflection
+from site_builder.engine.worker.watch.tracker import Tracker
+from site_builder.engine.worker.watch.variables import Variables
+from site_builder.sources.libraries import Libraries
+
+if TYPE_CHECKING:
+    from site_builder.engine.worker.forking import Forks
+
+
+def serve(
+    channel: Channel, start: Start, watcher: Watcher | None = None, forks: Forks | None = None
+) -> NoReturn:
+    """With no `watcher`, Python's own events are watched. With no `forks`, it runs one task."""
+    if watcher:
+        watcher.set_mode(Mode.PAUSED)
+    os.chdir(start.root)
+    sys.path[:0] = start.project_path
+    libraries = Libraries(sys.path)
+    if watcher is None:
+        watcher = PythonWatcher(FileLog(start, libraries, is_complete=False))
+        watcher.set_mode(Mode.PAUSED)
+        watcher.install()
+    task = channel.receive()
+    parent = Parent(channel, start, Tracker(libraries, watcher), task)
+    if forks:
+        forks.before_imports()
+    if error := parent.import_first(task):
+        parent.finish(parent.failed(error, task), is_last=True)
+    elif not (forks and parent.can_be_shared() and forks.is_safe()):
+        parent.run(task, is_last=True)
+    else:
+        parent.is_forking = True
+        while (status := forks.run(functools.partial(parent.run, task, is_last=False))) is None:
+            task = channel.receive()
+        channel.send(Ended(status))
+    os._exit(0)
+
+
+class Parent:
+    def __init__(self, channel: Channel, start: Start, tracker: Tracker, first: Task) -> None:
+        self.channel, self.start, self.tracker = channel, start, tracker
+        self.is_forking = False
+        self._is_importing = True
+        tracker.set_mode(Mode.PAUSED)
+        os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # a child's .pyc would miss an edit that keeps the mtime
+        described = first.address if first.kind in (Kind.DESCRIBE, Kind.INPUTS) else ""
+        environment = Environment(os.environ)
+        self.importer = Importer(start.root, tracker, channel, described)
+        self.steps = facade.runtime = Steps(channel, tracker, start)
+        self.importer.executed = self.steps.remember_globals
+        self.footprint = Footprint()
+        self.generators = Generators(seed_from(first.module), lambda: tracker.mode is Mode.TASK)
+        self.reflection = Reflection(self.importer)
+        self.packages = Packages(self.importer, environment, self._import_library)
+        for part in (self.generators, self.reflection, Variables(tracker, environment), self.packages):
+            part.install()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._after_fork)
+
+    def import_first(self, task: Task) -> BaseException | None:
+        """Gives the exception if the import fails."""
+        tracker, report = self.tracker, self.tracker.report
+        self.steps.computing = task.module if task.kind == Kind.STEP else ""
+        try:
+            if task.module:
+                self.importer.expect(task.module)
+                import_module(task.module, tracker)
+        except BaseException as error:
+            return error
+        self._is_importing = False
+        tracker.finish()
+        self.packages.finish()
+        classes = hooked_classes(report.modules)
+        report.fetched.update(classes)
+        written = (name for name in report.files.outputs if not os.path.isabs(name))
+        report.footprint = self.footprint.digest(self.generators.after_imports(), classes, written)
+        return None
+
+    def can_be_shared(self) -> bool:
+        """Not if the imports did what each task must do for itself."""
+        report = self.tracker.report
+        return not (self.steps.were_used or report.files.outputs or self.generators.used_entropy)
+
+    def run(self, task: Task, is_last: bool) -> None:
+        self.is_forking = False
+        self.tracker.process = os.getpid()
+        self.generators.start_task(task.seed)
+        self.steps.task = task
+        if task.timeout:
+            self.channel.ask("begin")
+        self.tracker.begin(str(journal_path(self.start.store, task.id)) if task.stamp else "", task.stamp)
+        started = time.monotonic()
+        try:
+            outcome = Outcome(self.tracker.report, perform(task, self.steps), content=self.steps.content)
+        except BaseException as error:
+            outcome = self.failed(error, task)
+        if self.tracker.in_child:  # a process that the task forked has run on to here
+            os._exit(0)
+        outcome.seconds = time.monotonic() - started - self.steps.waited
+        atexit._run_exitfuncs()
+        self.finish(outcome, is_last)
+
+    def failed(self, error: BaseException, task: Task) -> Outcome:
+        self.tracker.set_mode(Mode.PAUSED)
+        failure = tracebacks.as_failure(error)
+        if not self._is_importing and set(failure.classes) & set(task.tolerate):
+            return Outcome(self.tracker.report, "[]", failure=failure)
+        return Outcome(self.tracker.report, error=tracebacks.explain(error, task.label, self.importer))
+
+    def finish(self, outcome: Outcome, is_last: bool) -> None:
+        self.tracker.finish()
+        self.tracker.set_mode(Mode.PAUSED)
+        self.packages.finish()
+        self.reflection.finish()
+        outcome.is_last = is_last
+        sys.stderr.flush()
+        self.channel.send(outcome)
+
+    def _import_library(self, load: Callable[[], Any]) -> Any:
+        loaded = self.footprint.watch_import(load) if self._is_importing else load()
+        self.generators.seed_new()
+        return loaded
+
+    def _after_fork(self) -> None:
+        """A process that a task forks calls steps as plain functions."""
+        if not self.is_forking:
+            self.steps.is_cut_off = True
+            self.channel.disown()

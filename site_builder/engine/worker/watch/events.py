@@ -1,0 +1,43 @@
+"""The stream of events that both watchers feed, and what a worker asks of either."""
+
+import enum
+from typing import Protocol
+
+from site_builder.engine.reports import FileReport
+
+
+class Action(enum.Enum):
+    """What is about to be done to a path."""
+
+    OPEN = enum.auto()
+    TEST = enum.auto()
+    LIST = enum.auto()
+    SEARCH = enum.auto()  # listed by a child's Python, as it seems in search of modules
+    READ_LINK = enum.auto()
+    MAKE_FOLDER = enum.auto()
+    REMOVE = enum.auto()
+    RUN = enum.auto()
+
+
+class Mode(enum.StrEnum):
+    """On whose behalf a thread acts."""
+
+    TASK = "task"
+    LIBRARY = "library"  # a library is being imported
+    PAUSED = "paused"  # the worker itself, or Python in search of a module
+
+
+class Watcher(Protocol):
+    def set_mode(self, mode: Mode) -> None:
+        """For the calling thread."""
+
+    def begin(self, journal: str, stamp: str) -> None:
+        """Starts a task. What was seen before the first task counts for every task."""
+
+    def keep_journal(self) -> None:
+        """From now on, writes what the task uses to its journal."""
+
+    def note(self, *words: str) -> None:
+        """Adds a line to the report's notes. It works in a forked child too."""
+
+    def report(self) -> FileReport: ...

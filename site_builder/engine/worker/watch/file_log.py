@@ -1,0 +1,210 @@
+"""Turns the events of one task into what it read, what it looked for, and what it wrote.
+
+Each event comes before the call that it stands for, so the disk is still as the task finds it.
+"""
+
+import copy
+import os
+import re
+import shutil
+import sys
+from pathlib import Path, PurePosixPath
+
+from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On
+from site_builder.engine.dependencies.disk import Disk
+from site_builder.engine.reports import FileReport, Output
+from site_builder.engine.store.journal import JournalWriter
+from site_builder.engine.tasks import Start
+from site_builder.engine.worker.watch.events import Action, Mode
+from site_builder.engine.worker.watch.places import Places
+from site_builder.sources.digests import Signature
+from site_builder.sources.libraries import Libraries
+
+BYTECODE = re.compile(r"(.*)__pycache__.([^.]+)\..*\.pyc")
+SHARED_LIBRARY = re.compile(r"\.(so(\.\d+)*|dylib|dll)$")
+DEPENDS = "depends"  # starts a note that holds a kind, a subject and a digest
+
+
+class FileLog:
+    def __init__(self, start: Start, libraries: Libraries, is_complete: bool) -> None:
+        self.places, self.disk = Places(start, libraries), Disk(start.root, Path(start.store, "hashes"))
+        self._python = os.path.realpath(sys.executable)
+        self._inherited: FileReport | None = None
+        self._reset(FileReport(is_complete=is_complete))
+
+    def _reset(self, report: FileReport) -> None:
+        self.seen = report
+        self._opened: dict[str, Signature | None] = {}  # for reading, as they were then
+        self._written: dict[str, int] = {}  # how often each was opened to be written, logs aside
+        self._own: set[str] = set()  # all that these hold comes from this task
+        self._moved: dict[str, str] = {}  # where a file that is not its own came from
+        self._downloads: set[str] = set()
+        self._online: set[int] = set()  # the processes that have contacted a host
+        self._journal: JournalWriter | None = None
+        self.import_path: set[str] = set()  # of children, as far as it is known
+
+    def begin(self, journal: str, stamp: str) -> None:
+        if self._inherited is None:
+            self._inherited = self.report()
+        inherited = FileReport(**{name: copy.copy(value) for name, value in vars(self._inherited).items()})
+        self._reset(inherited)
+        self._own.update(name for name in inherited.outputs if name not in inherited.read)
+        self._journal = JournalWriter(journal, stamp) if journal else None
+
+    def handle(
+        self, action: Action, path: str, flags: int, is_relative: bool, mode: Mode, process: int
+    ) -> None:
+        """`path` is absolute, and `is_relative` says whether the task gave it from within the project."""
+        if action is Action.RUN:
+            self._run(path, is_relative, mode)
+            return
+        name = self.places.name(path, is_relative)
+        if name is None:
+            if action is Action.OPEN and (package := self.places.package(path)):
+                self.seen.packages.add(package)
+        elif mode is Mode.LIBRARY and not self.places.is_settings(name):
+            return
+        elif "__pycache__" in name:
+            if action is Action.OPEN and (bytecode := BYTECODE.fullmatch(name)):
+                self.seen.imported.add(source := f"{bytecode[1]}{bytecode[2]}.py")
+                self._read(source)
+        elif action is Action.OPEN:
+            self._open(name, flags, process)
+        elif action in (Action.MAKE_FOLDER, Action.REMOVE):
+            self.seen.changed.add(name)
+            self._own.update([name] if action is Action.REMOVE else [])
+        elif action in (Action.LIST, Action.SEARCH):
+            self._list(name, self.seen.listed if action is Action.LIST else self.seen.searched)
+        elif name not in self._own and not self.places.is_scenery(path):
+            self._look(action, name)
+
+    def rename(self, source: str, target: str, is_relative: bool, process: int) -> None:
+        old, new = self.places.name(source, is_relative), self.places.name(target, is_relative)
+        if old:
+            self.seen.changed.add(old)
+        if not new or "__pycache__" in new:
+            return
+        inside = (
+            [each for each in self._written if each.startswith(f"{old}/")] if os.path.isdir(source) else []
+        )
+        for name in (new, *(new + each[len(old or "") :] for each in inside)):
+            self._write(name, process)
+            self._own.add(name)
+        if old and old not in self._own and not os.path.isdir(source):
+            self._moved[new] = old
+
+    def connect(self, host: str, process: int) -> None:
+        self.seen.hosts.add(host)
+        self._online.add(process)
+
+    def note(self, words: tuple[str, ...]) -> None:
+        self.seen.notes.append(words)
+        if self._journal and self._journal.is_open:
+            self._journal_note(self._journal, words)
+
+    def keep_journal(self) -> None:
+        if not (journal := self._journal) or journal.is_open:
+            return
+        journal.open()
+        for name in (*self.seen.read, *self._opened):
+            journal.depends(Dependency(On.FILE, name), self.disk.content(name))
+        for words in self.seen.notes:
+            self._journal_note(journal, words)
+
+    def report(self) -> FileReport:
+        """Hashes what was read. A file that has changed since it was opened may have been read either way."""
+        seen = self.seen
+        for name, before in self._opened.items():
+            is_same = self.disk.signature(name) == before
+            seen.read[name] = self.disk.content(name) if is_same else UNSURE
+            if is_same and before:  # it may have been opened for writing, as a database is, but was only read
+                self._written.pop(name, None)
+                seen.changed.discard(name)
+        for name, count in self._written.items():
+            found = self.disk.content(name)
+            if found not in (None, "folder", "special"):
+                was_missing = None in (seen.tested.get(name, ""), self._opened.get(name, ""))
+                seen.outputs[name] = Output(str(found), was_missing, count == 1 and name in self._downloads)
+        self._sort_searches()
+        self._drop_own_traces()
+        return seen
+
+    def _sort_searches(self) -> None:
+        """A child searched a folder for modules if that is on its import path, or if it found one there."""
+        found_in = {str(each) for name in self.seen.imported for each in PurePosixPath(name).parents[:2]}
+        for name in list(self.seen.searched):
+            if name not in found_in and os.path.normpath(self.disk.absolute(name)) not in self.import_path:
+                self.seen.listed.setdefault(name, self.seen.searched.pop(name))
+
+    def _drop_own_traces(self) -> None:
+        """That a task's output or its folder was there, or was not yet, is no input."""
+        seen = self.seen
+        around = {str(folder) for name in seen.changed for folder in PurePosixPath(name).parents}
+        for name in seen.changed | around:
+            seen.tested.pop(name, None)
+            if name in seen.changed and self._opened.get(name, "") is None:
+                del seen.read[name]
+            if name in seen.listed and name in seen.changed and self.disk.status(name) is None:
+                del seen.listed[name]
+
+    def _open(self, name: str, flags: int, process: int) -> None:
+        if flags & (os.O_WRONLY | os.O_RDWR):
+            is_new = bool(flags & os.O_CREAT) and self.disk.status(name) is None
+            if flags & os.O_APPEND:
+                self.seen.changed.add(name)
+            else:
+                self._write(name, process)
+            if is_new or flags & os.O_TRUNC:
+                self._own.add(name)
+        if not flags & os.O_WRONLY:
+            self._read(name)
+
+    def _read(self, name: str) -> None:
+        if name in self._moved:
+            self.seen.read[self._moved[name]] = UNSURE
+        if name in self._own or name in self._opened:
+            return
+        mark = self.disk.signature(name)
+        if mark and os.path.isdir(self.disk.absolute(name)):
+            self._list(name, self.seen.listed)
+        elif mark or not (os.path.isabs(name) and SHARED_LIBRARY.search(name)):  # the loader tries many
+            self._opened[name] = mark
+            if self._journal and self._journal.is_open:
+                self._journal.depends(Dependency(On.FILE, name), self.disk.content(name))
+
+    def _write(self, name: str, process: int) -> None:
+        self.seen.changed.add(name)
+        self._written[name] = self._written.get(name, 0) + 1
+        if process in self._online:
+            self._downloads.add(name)
+        elif self._journal and self._written[name] == 1 and not name.startswith("~/"):
+            self.keep_journal()
+            self._journal.wrote(name)
+
+    def _look(self, action: Action, name: str) -> None:
+        if action is Action.READ_LINK:
+            self.seen.links.setdefault(name, self.disk.link(name))
+        elif name not in self.seen.tested:
+            self.seen.tested[name] = self.disk.status(name)
+
+    def _list(self, name: str, listings: dict[str, list[str] | None]) -> None:
+        if name not in listings:
+            listings[name] = self.disk.names(name)
+
+    def _run(self, path: str, is_relative: bool, mode: Mode) -> None:
+        """A program on the PATH counts by its name, so that it may lie elsewhere on another machine."""
+        if mode is Mode.LIBRARY or not os.path.isfile(path):
+            return
+        self.seen.has_children = True
+        program, real = os.path.basename(path), os.path.realpath(path)
+        if real == self._python:
+            return
+        if os.path.realpath(shutil.which(program) or "") == real and not path.startswith(self.places.root):
+            self.seen.programs[program] = self.disk.content(path)
+        else:
+            self._read(self.places.name(path, is_relative) or path)
+
+    @staticmethod
+    def _journal_note(journal: JournalWriter, words: tuple[str, ...]) -> None:
+        if words[0] == DEPENDS:
+            journal.depends(Dependency(words[1], words[2]), words[3] or None)

@@ -1,0 +1,65 @@
+"""Results are carried over an edit that does not matter, and over no other."""
+
+import pytest
+
+from site_builder.errors import LabError
+from tests.engine.bench import EXP, HELPER
+
+REASON = ("--reason", "logging only")
+
+
+@pytest.fixture(params=["stored", "recorded"])
+def done(request, site):
+    site.command("record" if request.param == "recorded" else "run", "demo")
+    return site
+
+
+def test_a_refactor_is_kept_after_one_trial_and_all_that_it_can_reach_still_counts(done):
+    done.replace(
+        HELPER, "return 10", "return rare() if not print('bonus') is None else 10\ndef rare():\n    return 7"
+    )
+    done.command("keep", "demo", *REASON)
+    assert done.bench.ran().count("trial") == 1
+    assert done.shown().startswith("112")
+    assert "logging only" in str(done.project.page())
+    done.replace(HELPER, "7", "8")
+    assert "lab.helper.rare changed" in done.command("status", "demo", fails=done.record.exists())
+
+
+def test_a_real_change_is_refused_and_shown(done):
+    done.replace(HELPER, "10", "10.001")
+    said = done.command("keep", "demo", *REASON, fails=True)
+    assert "Nothing was kept" in said and "score was 11" in said
+    assert "bonus changed" in done.command("status", "demo", fails=done.record.exists())
+    done.command("keep", "demo", *REASON, "--tolerance", "0.001")
+    assert done.shown().startswith("112")
+
+
+def test_results_follow_a_move_a_new_name_and_a_new_parameter(done):
+    done.replace(EXP, "def demo(width, seed=0)", "def study(width=1, seed=0, rate=0.1)")
+    done.replace("docs/index.md", "demo", "study")
+    (done.bench.root / EXP).rename(done.bench.root / "lab/moved.py")
+    done.command("keep", "study", *REASON)
+    assert done.bench.ran().count("trial") == 1
+    assert done.shown().startswith("112")
+    assert not done.record.exists()
+    done.write({"data/a.txt": "200"})
+    is_recorded = done.record.with_name("study.record").exists()
+    assert "data/a.txt changed" in done.command("status", "study", fails=is_recorded)
+
+
+def test_the_authors_word_needs_no_packages(site):
+    site.command("record")
+    site.move_to_a_laptop()
+    site.replace(HELPER, "return", "print('bonus')\n    return")
+    site.command("keep", "demo", *REASON, "--no-check")
+    assert site.shown().startswith("112")
+    site.write({"data/a.txt": "200"})
+    assert "data/a.txt changed" in site.project.failure()
+
+
+def test_a_recorded_experiment_that_is_renamed_starts_no_run(site):
+    site.command("record")
+    site.replace(EXP, "def demo", "def study")
+    with pytest.raises(LabError, match="seems to have been renamed to study"):
+        site.bench.run("study")

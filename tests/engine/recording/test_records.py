@@ -1,0 +1,155 @@
+"""A record builds anywhere while its code holds, and is never published as true once it does not."""
+
+import getpass
+import shutil
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from site_builder.errors import LabError
+from tests.engine.bench import EXP, HELPER
+from tests.project import CONFIG
+
+
+@pytest.fixture
+def recorded(site):
+    site.command("record")
+    return site
+
+
+def scores(site, **settings):
+    run = site.bench.run(record_dir=site.record.parent, **settings)
+    assert run.ran == []
+    return run.scores
+
+
+def test_a_whole_site_builds_elsewhere_with_no_packages_and_no_data(site):
+    code = "import scale\nfrom PIL import Image\nSIZE = 7\ndef logo(n):\n    return Image.new('L', (n, n))"
+    page = '{{ results("demo").mean("score") }} {{ constant("lab.art.SIZE") }}\n\n'
+    page += '{{ figure(run("lab.art.logo", 4), caption="Logo.") }}\n\n{{ panel("demo", live=true) }}'
+    site.write({"lab/art.py": code, "docs/index.md": page})
+    site.command("record")
+    site.move_to_a_laptop()
+    site.replace(EXP, '"Demo"', '"Another title", timeout=5')
+    site.replace(HELPER, "bonus():", "bonus() -> int:  # why")
+    assert site.shown().startswith("112")
+    assert site.project.page().select("article img")
+    assert len(list(site.record.parent.glob("run.lab.art.logo.pictures/*.png"))) == 1
+    assert "scale 1.2" in str(site.project.page())
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({HELPER: "def bonus():\n    return 20"}, "lab.helper.bonus changed"),
+        ({"data/a.txt": "200"}, "data/a.txt changed"),
+        ({"data/b.txt": "1"}, "the files in data changed"),
+    ],
+)
+def test_an_outdated_record_is_an_error_that_names_the_cause_and_the_ways_on(recorded, change, cause):
+    recorded.write(change)
+    with pytest.raises(LabError, match=f"demo.record: .*{cause}.*live-lab record demo.*live-lab keep demo"):
+        scores(recorded)
+    assert recorded.bench.ran() == []
+
+
+def test_versions_variables_and_missing_files_cannot_contradict_it(recorded, monkeypatch):
+    packages = recorded.bench.root.parent / "packages"
+    (packages / "scale-1.2.dist-info").rename(packages / "scale-2.dist-info")
+    (recorded.bench.root / "data/a.txt").unlink()
+    recorded.write({"data/.DS_Store": ""})
+    monkeypatch.setattr("site_builder.sources.libraries.PYTHON", "cpython 3.99.0")
+    monkeypatch.setattr("subprocess.Popen", None)
+    assert scores(recorded) == [112, 113]
+
+
+def test_marking_shows_the_old_numbers_and_fails_only_a_strict_build(recorded):
+    recorded.write({"mkdocs.yml": CONFIG.replace("live-lab]", "{live-lab: {outdated_records: mark}}]")})
+    recorded.replace(HELPER, "10", "20")
+    assert "live-lab keep demo" in recorded.project.build()
+    assert (
+        "112" in (text := recorded.project.page().article.get_text()) and "lab.helper.bonus changed" in text
+    )
+    assert "lab/results/demo.record" in recorded.project.failure("--strict")
+
+
+def test_recording_again_runs_only_what_is_missing_and_deleting_ends_it(recorded):
+    before = recorded.record.read_bytes()
+    shutil.rmtree(recorded.bench.cache)
+    recorded.command("record", "demo")
+    assert (recorded.bench.ran(), recorded.record.read_bytes()) == ([], before)
+    recorded.replace(EXP, "[1, 2]", "[1, 2, 3]")
+    recorded.command("record", "demo")
+    assert recorded.bench.ran().count("trial") == 1
+    assert scores(recorded) == [112, 113, 114]
+    recorded.record.unlink()
+    assert recorded.bench.run().trials == 2
+
+
+DAMAGE = {
+    "a digit": (lambda text: text.replace(":112", ":912"), "does not match its checksum"),
+    "cut short": (lambda text: text[: len(text) // 2], "last line is missing"),
+    "a conflict": (lambda text: text.replace("\nresult", "\n<<<<<<< HEAD\nresult", 1), "merge conflict"),
+    "a lost trace": (
+        lambda text: "".join(x for x in text.splitlines(True) if "data/a" not in x),
+        "line is missing",
+    ),
+    "a later format": (lambda text: text.replace("record 1", "record 99"), "later release"),
+}
+
+
+def test_a_damaged_record_is_named_and_is_never_overwritten_unasked(recorded):
+    whole = recorded.record.read_text()
+    for damage, says in DAMAGE.values():
+        recorded.record.write_text(damage(whole))
+        with pytest.raises(LabError, match=f"lab/results/demo.record.*{says}"):
+            scores(recorded)
+    assert "demo.record" in recorded.command("record", "demo", fails=True)
+    assert recorded.record.read_text() == damage(whole)
+    recorded.command("record", "demo", "--force")
+    recorded.record.write_bytes(b"\xef\xbb\xbf" + recorded.record.read_bytes().replace(b"\n", b"\r\n"))
+    assert scores(recorded) == [112, 113]
+
+
+def test_it_names_nothing_of_the_machine_and_still_sees_far_files_there(site):
+    far = site.bench.root.parent / "private-place/k.txt"
+    site.write({far: "5"})
+    site.project.env |= {"DATA_FILE": str(far), "TOKEN": "hunter2"}
+    site.replace(
+        HELPER,
+        "return 10",
+        "import os\n    return int(open(os.environ['DATA_FILE']).read()) + len(os.environ['TOKEN'])",
+    )
+    site.command("record")
+    text = site.record.read_text()
+    for secret in ("private-place", "hunter2", "TOKEN", str(far.parent.parent), f"/{getpass.getuser()}/"):
+        assert secret not in text
+    far.write_text("6")
+    with pytest.raises(LabError, match=r"k\.txt changed"):
+        scores(site)
+
+
+def test_two_branches_that_record_different_experiments_merge(site):
+    def git(*args):
+        identity = ["-c", "user.name=Test", "-c", "user.email=test@localhost"]
+        subprocess.run(["git", *identity, *args], cwd=site.bench.root, check=True, capture_output=True)
+
+    site.replace(EXP, "WIDTHS =", "@experiment\ndef other():\n    return {'score': data()}\nWIDTHS =")
+    git("init", "-b", "main")
+    git("add", ".")
+    git("commit", "-m", "Start")
+    for name in ("demo", "other"):
+        git("switch", "-c", name, "main")
+        site.command("record", name)
+        git("add", ".")
+        git("commit", "-m", name)
+    git("merge", "demo")
+    site.move_to_a_laptop()
+    assert (scores(site), scores(site, name="other")) == ([112, 113], [100])
+
+
+def test_a_record_of_format_1_opens_whole(site):
+    site.write({site.record: Path(__file__).with_name("format1.record").read_bytes()})
+    site.write({"lab/log.py": "def ran(what): ..."})
+    assert scores(site) == [112, 113]

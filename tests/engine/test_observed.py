@@ -1,0 +1,135 @@
+"""Labs as people write them: native readers, child processes, servers, and settings of libraries."""
+
+import functools
+import os
+import threading
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+
+import pytest
+
+from site_builder.errors import LabError
+from tests.engine.bench import EXP
+from tests.engine.test_never_stale import follows
+
+READERS = {
+    "polars": ("import polars as pl\nYEAR = 2024", "pl.read_csv(f'data/sales {YEAR}.csv')['x'].sum()"),
+    "a pattern": ("import polars as pl", "pl.read_csv('da' + 'ta/*.csv')['x'].sum()"),
+    "duckdb": ("import duckdb", "duckdb.sql(f\"select x from 'data/sales {2024}.csv'\").fetchall()[0][0]"),
+    "a pipeline": ("import subprocess", "int(subprocess.check_output('cat d?ta/* | tail -1', shell=True))"),
+}
+TABLE = "data/sales 2024.csv"
+
+
+@pytest.mark.parametrize("name", READERS)
+def test_a_file_that_python_never_opens_is_seen(bench, either_way, name):
+    top, expr = READERS[name]
+    bench.demo(expr, top, files={TABLE: "x\n10\n", "lab/README.md": "Notes", "data.txt": "1"})
+    follows(bench, lambda: bench.replace(TABLE, "10", "20"))
+    bench.write({"lab/README.md": "More notes"} | ({"data.txt": "2"} if either_way == "kernel" else {}))
+    assert bench.run().trials == 0
+
+
+def test_a_file_beside_the_project_and_a_new_match_of_a_pattern_are_seen(bench, either_way):
+    bench.demo("pl.read_csv('../common/*.csv')['x'].sum()", "import polars as pl")
+    bench.write({"../common/a.csv": "x\n1\n"})
+    follows(bench, lambda: bench.write({"../common/b.csv": "x\n10\n"}))
+
+
+def test_a_live_panel_gets_only_the_files_that_were_seen_to_be_read(bench, either_way):
+    top = "import pandas as pd, pyarrow\nfrom pathlib import Path"
+    files = {"data/public.csv": "x\n1\n", "data/patients.csv": "secret", "lab/keys.yaml": "secret"}
+    bench.demo("int(pd.read_csv(Path('data') / 'public.csv').x.sum())", top, files=files)
+    with bench.lab() as lab:
+        assert list(lab.finish(lambda: lab.bundle("demo")).files) == ["data/public.csv"]
+
+
+def test_a_program_on_the_path_counts_by_its_content(bench, either_way, monkeypatch):
+    bench.write({"../bin/solver": "#!/bin/sh\necho 10\n"})
+    (bench.root / "../bin/solver").chmod(0o755)
+    monkeypatch.setenv("PATH", str(bench.root.parent / "bin"), prepend=os.pathsep)
+    bench.demo("int(subprocess.check_output(['solver']))", "import subprocess").run()
+    bench.replace("../bin/solver", "10", "20")
+    run = bench.run()
+    assert run.scores == [21, 22]
+    assert "the program solver changed" in run.said
+
+
+def test_a_childs_python_does_not_make_every_edit_count(bench):
+    top = "import subprocess as s, sys"
+    files = {"go.py": "import tools\nprint(tools.K)", "tools.py": "K = 1", "lab/other.py": "K = 1"}
+    bench.demo("int(s.check_output([sys.executable, 'go.py']))", top, files=files).run()
+    bench.write({"tools.py": "K = 1  # why", "lab/other.py": "K = 2", "notes.txt": "", "site/index.html": ""})
+    assert bench.run().trials == 0
+
+
+def test_the_newest_file_by_its_time_is_followed(bench, either_way):
+    expr = "int(open(max(['a', 'b'], key=os.path.getmtime)).read())"
+    bench.demo(expr, "import os", files={"a": "10", "b": "0"})
+    os.utime(bench.root / "a", (1, 1))
+    follows(bench, lambda: os.utime(bench.root / "b", (0, 0)))
+
+
+class Quiet(SimpleHTTPRequestHandler):
+    def log_message(self, *_):
+        pass
+
+
+@pytest.fixture
+def url(bench, monkeypatch):
+    """Of a file that holds 10, on a server of the test's own."""
+    bench.write({"../www/x": "10"})
+    monkeypatch.setenv("no_proxy", "*")
+    handler = functools.partial(Quiet, directory=bench.root.parent / "www")
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01], daemon=True).start()
+        yield f"http://localhost:{server.server_port}/x"
+        server.shutdown()
+
+
+FETCH = "from urllib.request import urlopen"
+
+
+def test_a_host_that_nobody_declared_is_named_and_ignoring_it_runs_nothing(bench, either_way, url):
+    said = bench.demo(f"int(urlopen({url!r}).read())", FETCH).run().said
+    assert 'add `ignore_hosts: ["localhost"]`' in said
+    bench.write({"../www/x": "20"})
+    assert bench.run().scores == [21, 22]
+    run = bench.run(ignore_hosts=("local*",))
+    assert (run.scores, run.trials, run.said) == ([21, 22], 0, "")
+
+
+def test_a_url_among_the_inputs_counts_by_its_version(bench, url):
+    bench.demo(f"int(urlopen({url!r}).read())", FETCH, f", inputs=[{url!r}]").run()
+    assert bench.run().trials == 0
+    bench.write({"../www/x": "200"})
+    assert bench.run().scores == [201, 202]
+    (bench.root / "../www/x").unlink()
+    with pytest.raises(LabError, match=r"declares the input localhost/x, which cannot be read.*404"):
+        bench.run()
+
+
+def test_a_download_is_made_once_and_outlasts_edits(bench, either_way, url):
+    top = f"""
+        import os
+        from urllib.request import urlretrieve
+        def load(width):
+            if not os.path.exists("x.txt"):
+                urlretrieve({url!r}, "x.txt")
+            return int(open("x.txt").read())
+        """
+    bench.demo("load(width)", top).run(ignore_hosts=("localhost",))
+    bench.replace(EXP, "return int", "return 1 + int")
+    assert bench.run(ignore_hosts=("localhost",)).scores == [12, 13]
+    assert bench.run().trials == 0
+
+
+def test_a_tasks_own_sockets_are_no_hosts(bench, either_way):
+    top = """
+        import multiprocessing, socket
+        def talk():
+            with socket.create_server(("127.0.0.1", 0)) as server, multiprocessing.Manager() as manager:
+                socket.create_connection(server.getsockname()).close()
+                return len(manager.list([1]))
+        """
+    assert bench.demo("talk()", top).run().said == "2 trials of demo run for the first time"
+    assert bench.run().trials == 0

@@ -1,0 +1,146 @@
+"""Files that tasks write belong to those tasks, and an interrupted task goes on only from its own work."""
+
+import shutil
+
+import pytest
+
+from site_builder.errors import LabError
+from tests.engine.bench import EXP
+
+pytestmark = pytest.mark.usefixtures("either_way")
+
+TRAIN = """
+    import glob
+    from pathlib import Path
+    W = 10
+    @experiment(grid={"seed": [0, 1]})
+    def train(seed):
+        ran("train")
+        Path("runs").mkdir(exist_ok=True)
+        Path(f"runs/{seed}.txt").write_text(str(W))
+        return {"score": 0}
+    def load():
+        results("train")
+        return sum(int(Path(name).read_text()) for name in glob.glob("runs/*.txt"))
+    """
+
+
+def test_checkpoints_that_nobody_reads_are_no_inputs_and_may_be_deleted(bench):
+    top = """
+        import os, time, polars as pl
+        def save(width):
+            if not os.path.exists(f"runs/{width}"):
+                os.makedirs(f"runs/{width}")
+            pl.DataFrame({"t": [time.time()]}).write_parquet(f"runs/{width}/last")
+            return 0
+        """
+    assert bench.demo("save(width)", top).run(workers=2).trials == 2
+    assert bench.run().trials == 0
+    shutil.rmtree(bench.root / "runs")
+    assert bench.run().trials == 0
+
+
+def test_a_reader_gets_the_version_of_todays_code(bench):
+    assert bench.demo("load()", TRAIN).run().scores == [21, 22]
+    bench.replace(EXP, "W = 10", "W = 20")
+    assert bench.run().scores == [41, 42]
+    bench.replace(EXP, "W = 20", "W = 10")
+    run = bench.run()
+    assert (run.scores, run.ran) == ([21, 22], [])
+    bench.replace(EXP, "width + ", "-width + ")
+    run = bench.run()
+    assert (run.scores, run.ran.count("train"), run.trials) == ([19, 18], 2, 2)
+
+
+def test_a_missing_output_is_made_again_for_a_new_reader(bench):
+    bench.demo("load()", TRAIN).run("train")
+    shutil.rmtree(bench.root / "runs")
+    assert bench.run().scores == [21, 22]
+    assert bench.run().ran == []
+
+
+def test_what_a_task_saves_among_the_docs_is_always_kept_in_place(bench):
+    bench.demo("open(f'docs/{width}.svg', 'w').write('10') * 0").run(docs_dir=bench.root / "docs")
+    (bench.root / "docs/2.svg").unlink()
+    assert bench.run(docs_dir=bench.root / "docs").trials == 1
+    assert (bench.root / "docs/2.svg").read_text() == "10"
+
+
+RESUMES = """
+    from pathlib import Path
+    from site_builder import workdir
+    GAIN = 1
+    def fit(width):
+        saved = {place}
+        epoch, weight = map(int, saved.read_text().split()) if saved.exists() else (0, 0)
+        while epoch < 3:
+            ran("epoch")
+            epoch, weight = epoch + 1, weight + GAIN * int(Path("rate.txt").read_text())
+            saved.write_text(f"{{epoch}} {{weight}}")
+            if epoch == 2 and weight == 2:
+                __import__("os")._exit(9)
+        return weight
+    """
+CHECKPOINT, WORKDIR = 'Path(f"last{width}.txt")', 'workdir() / "last"'
+
+
+def interrupt(bench, place):
+    bench.demo("fit(width)", RESUMES.format(place=place), files={"rate.txt": "1"})
+    with pytest.raises(LabError, match="ended its process"):
+        bench.run()
+
+
+@pytest.mark.parametrize("place", [CHECKPOINT, WORKDIR])
+def test_an_interrupted_trial_goes_on_and_is_stored(bench, place):
+    interrupt(bench, place)
+    run = bench.run()
+    assert (run.scores, run.ran.count("epoch")) == ([4, 5], 2)
+    assert bench.run().ran == []
+
+
+@pytest.mark.parametrize("edit", [(EXP, "GAIN = 1", "GAIN = 10"), ("rate.txt", "1", "10")])
+@pytest.mark.parametrize("finished", [False, True])
+def test_the_work_folder_is_empty_once_anything_used_has_changed(bench, edit, finished):
+    interrupt(bench, WORKDIR)
+    if finished:
+        bench.run()
+    bench.replace(*edit)
+    assert bench.run().scores == [31, 32]
+
+
+@pytest.mark.parametrize("finished", [False, True])
+def test_a_checkpoint_of_older_code_stops_the_build_and_is_named(bench, finished):
+    interrupt(bench, CHECKPOINT)
+    if finished:
+        bench.run()
+    bench.replace(EXP, "GAIN = 1", "GAIN = 10")
+    for _ in range(2):
+        with pytest.raises(LabError, match=r"demo\(width=1\) used last1\.txt, which an earlier version"):
+            bench.run()
+    for file in bench.root.glob("last*"):
+        file.unlink()
+    assert bench.run().scores == [31, 32]
+
+
+def test_a_file_that_one_function_alone_decides_outlasts_edits_to_other_code(bench):
+    top = """
+        from pathlib import Path
+        def data():
+            if not Path("data.txt").exists():
+                Path("data.txt").write_text("10")
+            return int(Path("data.txt").read_text())
+        """
+    bench.demo("data()", top).run()
+    bench.replace(EXP, "width + ", "-width + ")
+    assert bench.run().scores == [9, 8]
+    bench.replace(EXP, '"10"', '"20"')
+    with pytest.raises(LabError, match=r"used data\.txt"):
+        bench.run()
+
+
+def test_a_file_that_is_read_and_changed_is_named_until_it_is_ignored(bench):
+    top = "from pathlib import Path\nbook = Path('book.txt')"
+    bench.demo("book.write_text(book.read_text() + '.') * 0", top, files={"book.txt": ""})
+    assert "demo reads book.txt and then changes it" in bench.run().said
+    bench.run(ignore_files=("book.*",))
+    assert bench.run(ignore_files=("book.*",)).trials == 0
