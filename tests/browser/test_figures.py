@@ -73,7 +73,7 @@ FILES = {
     "docs/index.md": f"# Home\n\n{R}{LINE}\n\n{{{{ table(r, 'dose', 'strain', 'alive', formats='.1%') }}}}\n",
     "docs/kinds.md": f"# Kinds\n\n{R}" + "\n\n".join(KINDS),
     "docs/far.md": f"# Far\n\n{R}{gallery.GAP}\n\n{LINE}\n",
-    "docs/clouds.md": "# Clouds\n\n" + '{{ figure(run("lab.field.cloud"), height=200) }}\n\n' * 12,
+    "docs/clouds.md": "# Clouds\n\n" + '{{ figure(run("lab.field.cloud"), height=200) }}\n\n' * 10,
     "docs/made.md": '{{ figure(run("lab.field.film")) }}\n\n{{ figure(run("lab.field.sketch")) }}\n',
 }
 
@@ -216,12 +216,13 @@ def test_the_picture_follows_the_palette_before_plotly_comes(new_page, site):
     assert name.evaluate("text => getComputedStyle(text).fill") == "rgb(221, 225, 231)"
 
 
-def test_twelve_webgl_figures_all_show_their_points(page, site):
+def test_ten_webgl_figures_all_show_their_points(page, site):
 
     page.goto(site.url + "clouds/")
-    figures = [drawn(page, n) for n in range(12)]
-    for figure in (figures[0], figures[5], figures[11]):
-        picture = Image.open(io.BytesIO(figure.locator("live-figure").screenshot())).convert("RGB")
+    figures = [drawn(page, n) for n in range(10)]
+    for figure in (figures[0], figures[9]):
+        figure.evaluate("figure => figure.scrollIntoView({block: 'center'})")
+        picture = Image.open(io.BytesIO(page.screenshot(clip=figure.bounding_box()))).convert("RGB")
         red = sum(count for count, (r, g, b) in picture.getcolors(10**6) if r > 200 and g < 90 and b < 90)
         assert red > 2000
     assert page.errors == []

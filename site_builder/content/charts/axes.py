@@ -18,6 +18,7 @@ from site_builder.errors import LabError
 
 MOST_TICKS = 8
 PADDING = 0.05  # of the data's span, at each end
+LOG_REACH = 5  # a log axis follows error bars down to this fraction of the lowest value, and no further
 SUPERSCRIPTS = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 
@@ -50,7 +51,8 @@ class Measured:
         limits = self._limits()
         if self.options.is_log:
             self._check_log([*by_place, *levels, *(limits or ())])
-            reaches = [place for place in reaches if place > 0]
+            floor = min(by_place) / LOG_REACH
+            reaches = [place for place in reaches if place > floor]
         ends = limits or self._padded([*by_place, *levels, *reaches], from_zero)
         if self.options.letter == "x" and not limits and self._serve_as_ticks(sorted(by_place)):
             marks = self._own_ticks(by_place)

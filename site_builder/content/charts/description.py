@@ -20,20 +20,21 @@ def subject(grouping: Grouping) -> str:
 
 def alt_text(grouping: Grouping, graph: Graph, lines: dict[str, str]) -> str:
     """`lines` holds the height of each reference line, by its name."""
-    findings = _extremes(grouping) if graph.kind == "heatmap" else _ends_of_series(grouping)
+    findings = _extremes(grouping) if graph.kind == "heatmap" else _ends_of_series(grouping, graph.kind)
     sentences = [f"{KINDS[graph.kind]} of {subject(grouping)}", *findings]
     sentences += [f"A line marks {name} at {height}" for name, height in lines.items()]
     return ". ".join(sentences) + "."
 
 
-def _ends_of_series(grouping: Grouping) -> list[str]:
+def _ends_of_series(grouping: Grouping, kind: str) -> list[str]:
+    """Where each line starts and ends. Bars and dots have no direction, and go from lowest to highest."""
     roles, sentences = grouping.roles, []
     series = [(family, metric) for family in grouping.families for metric in roles.metrics]
     for family, metric in series[:SERIES_DESCRIBED]:
         names = [grouping.key_text(roles.facet + roles.color, family.facet + family.color)]
         if not names[0] or len(roles.metrics) > 1:
             names.append(grouping.words.name(metric))
-        if drawn := [sample for sample in family.samples if not missing(sample.cells[metric].value)]:
+        if drawn := _drawn(family.samples, metric, by_value=kind != "line"):
             ends = dict.fromkeys(_reading(grouping, sample, metric) for sample in (drawn[0], drawn[-1]))
             sentences.append(f"{', '.join(filter(None, names))}: {' to '.join(ends)}")
     return sentences
@@ -41,13 +42,16 @@ def _ends_of_series(grouping: Grouping) -> list[str]:
 
 def _extremes(grouping: Grouping) -> list[str]:
     (metric,), keys = grouping.roles.metrics, grouping.roles.color + grouping.roles.facet
-    drawn = [sample for sample in grouping.samples if not missing(sample.cells[metric].value)]
-    sentences = []
-    for word, choose in (("Lowest", min), ("Highest", max)):
-        sample = choose(drawn, key=lambda sample: order(sample.cells[metric].value))
+    drawn, sentences = _drawn(grouping.samples, metric, by_value=True), []
+    for word, sample in (("Lowest", drawn[0]), ("Highest", drawn[-1])):
         row = grouping.key_text(keys, tuple(map(sample.rows[0].get, keys)))
         sentences.append(f"{word}: {_reading(grouping, sample, metric)}, {row}")
     return sentences
+
+
+def _drawn(samples: list[Sample], metric: str, by_value: bool) -> list[Sample]:
+    drawn = [sample for sample in samples if not missing(sample.cells[metric].value)]
+    return sorted(drawn, key=lambda sample: order(sample.cells[metric].value)) if by_value else drawn
 
 
 def _reading(grouping: Grouping, sample: Sample, metric: str) -> str:

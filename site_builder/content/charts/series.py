@@ -145,7 +145,8 @@ class SeriesPlot:
         if kind == "bar":
             return replace(series, bar=self._bar(position))
         is_crowded = len(series.points) > CROWD
-        size = 6 if kind == "scatter" and is_crowded else 9
+        is_tight = (kind == "scatter" and is_crowded) or bool(self.grouping.roles.facet)
+        size = 6 if is_tight else 9
         if series.style.symbol.startswith(("triangle", "star")):
             size += 3  # at one size, these look smaller
         if kind == "scatter":

@@ -82,6 +82,17 @@ def test_a_scatter_of_plain_rows_keeps_each_and_a_nan_leaves_a_gap(graph):
     assert places(series(graph(rows, "a", "b"))[0])[1] == [3, None]
 
 
+def test_a_screen_reader_hears_the_lowest_and_highest_bar(page):
+    rows = [{"a": name, "b": value} for name, value in zip("uvw", (2, 3, 1), strict=True)]
+    assert figure(page, rows, "a", "b", kind="bar").alt == "Bar chart of b against a. b: 1 at w to 3 at v."
+
+
+def test_added_results_pool_their_seeds_in_one_point(graph):
+    more = Results("more", "More", SWEEP.parameters, [row | {"seed": row["seed"] + 2} for row in SWEEP.rows])
+    binary, _ = series(graph(SWEEP + more, "params", "ap", "head"))
+    assert [(point.x, point.hover[-1]) for point in binary.points] == [(200, "n = 4"), (800, "n = 4")]
+
+
 def test_several_metrics_and_combinations_are_series(graph):
     assert [name for name, _ in graph(SWEEP, "width", ["ap", "seconds"]).legend] == ["ap", "seconds"]
     combined = graph(SWEEP, "seed", "ap", ["head", "width"], colors={"full, 8": "grey"})

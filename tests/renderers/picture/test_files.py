@@ -51,6 +51,14 @@ def test_a_chart_s_pdf_has_its_words_in_embedded_fonts(export):
     assert fonts and all("TrueType" in font and "yes yes" in font for font in fonts)
 
 
+@needs_poppler
+def test_a_formula_s_spaces_and_letters_beside_it_all_have_glyphs(export, caplog):
+    labels = {"a": r"$\log_2 n \leq 3$", "b": "★ ☃ $x^2$"}
+    pdf = export("pdf", [{"a": -2, "b": 1}, {"a": 2, "b": 2}], "a", "b", labels=labels)
+    text = poppler("pdftotext", pdf, "-").decode()
+    assert all(sign in text for sign in ("≤", "☃", "−2")) and not caplog.records
+
+
 @pytest.mark.parametrize("format", ["pdf", "svg", "png"])
 def test_a_file_is_the_same_each_time_whatever_matplotlib_s_settings(tmp_path, format):
     def drawn(folder):
