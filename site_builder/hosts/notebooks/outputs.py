@@ -1,9 +1,10 @@
-"""Prepares the outputs that nbconvert would drop, or show at great cost: Plotly figures and LaTeX."""
+"""Prepares the outputs that nbconvert would drop, or show at great cost: Plotly, LaTeX and widgets."""
 
 import copy
 import json
 import re
 
+from site_builder.hosts.notebooks import widgets
 from site_builder.hosts.notebooks.reading import Json, code_cells
 from site_builder.renderers.html.markup import markup
 
@@ -21,9 +22,11 @@ _ONLY_SCRIPTS = re.compile(rf"\s*{_SCRIPT}++", re.DOTALL)
 _NEXT_ARGUMENT = re.compile(r"\s*,\s*")
 
 
-def prepared(document: Json) -> tuple[Json, list[Json]]:
+def prepared(document: Json, *, draws_widgets: bool) -> tuple[Json, list[Json]]:
     """A copy with a numbered slot for each Plotly figure and with LaTeX as Markdown, and those figures."""
     shown = copy.deepcopy(document)
+    if not draws_widgets:
+        widgets.make_static(shown)
     figures: list[Json] = []
 
     def slot(figure: Json) -> str:

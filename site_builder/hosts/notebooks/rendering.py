@@ -64,9 +64,10 @@ def _fill_outputs(notebook: Notebook, document: Json, session: Session) -> None:
 
 
 def _finished(notebook: Notebook, document: Json, page: Page) -> RenderedNotebook:
-    shown, figures = outputs.prepared(document)
+    shown, figures = outputs.prepared(document, draws_widgets=bool(notebook.options.get("include_requirejs")))
     styles, html = tidying.split(to_html(notebook, shown, page.provider))
     html = tidying.typeset(html, lambda fault: page.notices.append(f"{page.path}: {fault}"))
+    html = tidying.with_plain_diagrams(html)
     html, toc = tidying.with_toc(html, notebook.options.get("toc_depth", 6))
     html = outputs.FIGURE_SLOT.sub(lambda slot: figure.embed(page, figures[int(slot[1])]).html, html)
 

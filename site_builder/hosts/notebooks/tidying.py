@@ -8,12 +8,14 @@ from typing import Any
 from markdown.extensions.toc import nest_toc_tokens, unique
 
 from site_builder.errors import LabError
+from site_builder.renderers.html.markup import markup
 from site_builder.renderers.html.maths.typesetter import Formula, typeset_together
 
 BODY = '<div class="jupyter-wrapper">'
 STYLE = re.compile(r"<style[^>]*>(.*?)</style>", re.DOTALL)
 SCRIPT = re.compile(r"<script.*?</script>", re.DOTALL)
-FOR_MATHJAX = re.compile(r'mathjax|src=""', re.IGNORECASE)
+DIAGRAM = re.compile(r'<div class="jp-Mermaid"><pre class="mermaid">(.*?)</pre></div>', re.DOTALL)
+NOT_NEEDED = re.compile(r'mathjax|mermaid|src=""', re.IGNORECASE)
 FORMULA = re.compile(r'<code class="ll-latex( ll-block)?">([^<]*)</code>')
 HEADING = re.compile(r'<h([1-6]) id="([^"]*)">(.*?)<a class="anchor-link" href="[^"]*">', re.DOTALL)
 
@@ -23,15 +25,13 @@ def split(html: str) -> tuple[str, str]:
     head, _, body = html.partition(BODY)
     if body.rstrip().endswith("</style>"):  # a second copy
         body = body.rpartition("<style>")[0]
-    scripts = [script for script in SCRIPT.findall(head) if _is_needed(script, body)]
+    scripts = [script for script in SCRIPT.findall(head) if not NOT_NEEDED.search(script)]
     return "\n".join(STYLE.findall(head)), "".join([*scripts, BODY, body])
 
 
-def _is_needed(script: str, body: str) -> bool:
-    """Maths is typeset in the build. Mermaid comes from a CDN, so only a page with a diagram asks for it."""
-    if "mermaid" in script.lower():
-        return "jp-Mermaid" in body
-    return not FOR_MATHJAX.search(script)
+def with_plain_diagrams(html: str) -> str:
+    """As SuperFences writes Mermaid's code. Material draws that, and any other theme shows it as text."""
+    return DIAGRAM.sub(lambda found: markup("notebook-diagram.html", code=unescape(found[1]).strip()), html)
 
 
 def typeset(html: str, notify: Callable[[str], None]) -> str:

@@ -1,6 +1,5 @@
 """Cells behave as in Jupyter, and their outputs and links reach the page."""
 
-import json
 import sys
 
 import nbformat
@@ -65,6 +64,8 @@ WIDGETS = notebook(
     "md:```mermaid\ngraph LR; A-->B\n```",
     "import ipywidgets\nslider, out = ipywidgets.IntSlider(1), ipywidgets.Output()\ndisplay(slider, out)",
     "slider.value = 7\nwith out:\n    print('in the', 'widget')",
+    "label = ipywidgets.Label('first')\ndisplay(ipywidgets.HBox([label, ipywidgets.IntProgress()]))",
+    "label.value = '<last>'",
 )
 LINKS = notebook(
     "md:![dot](<a dot.svg>) [home](../index.md#home) [plots](../plots.ipynb) [by its URL](../../kernel/)"
@@ -107,15 +108,21 @@ def test_plotly_is_drawn_by_the_sites_script_whatever_the_renderer(built):
     assert "cdn.plot.ly" not in str(page) and not page.select('script[src*="//"]')
 
 
-def test_widgets_keep_their_last_state_and_only_their_page_loads_a_script_for_them(built):
+def test_widgets_show_what_they_last_held_and_the_download_keeps_their_state(built):
     page = built.page("widgets/index.html")
-    state = json.loads(page.select_one('script[type$="widget-state+json"]').string)["state"]
-    models = {model["model_name"]: model["state"] for model in state.values()}
-    assert models["IntSliderModel"]["value"] == 7
-    assert models["OutputModel"]["outputs"][0]["text"] == "in the widget\n"
-    nbformat.validate(nbformat.read(built.root / "site/widgets/widgets.ipynb", 4))
-    for script in ("html-manager", "mermaid.esm"):
-        assert script in str(page) and script not in str(built.page("kernel/index.html"))
+    outputs = [" ".join(output.get_text().split()) for output in page.select(".jp-OutputArea-output")]
+    assert outputs == ["IntSlider(value=1)", "in the widget", "<last>"]
+    assert "html-manager" not in str(page)
+    download = nbformat.read(built.root / "site/widgets/widgets.ipynb", 4)
+    nbformat.validate(download)
+    (saved,) = download.metadata.widgets.values()
+    assert {model.model_name: model.state.get("value") for model in saved.state.values()}[
+        "IntSliderModel"
+    ] == 7
+
+
+def test_a_diagram_is_left_for_the_theme_to_draw(built):
+    assert built.page("widgets/index.html").select_one("pre.mermaid > code").text == "graph LR; A-->B"
 
 
 def test_links_lead_from_the_notebooks_file(built):
