@@ -13,6 +13,10 @@ from site_builder.errors import LabError
 MOST_DECIMALS = 6
 
 
+class Label(str):
+    """The author's words, which may hold formulas between dollar signs. Text from results never does."""
+
+
 @dataclass(frozen=True)
 class Wording:
     labels: Mapping[Any, Any]
@@ -21,7 +25,7 @@ class Wording:
     natural: Mapping[str, str | None] = field(default_factory=dict)  # formats for years and moments
 
     def name(self, name: str) -> str:
-        return str(self.labels.get(name, name))
+        return Label(self.labels[name]) if name in self.labels else str(name)
 
     def spec(self, name: str) -> str | None:
         """A column's format: the author's, or else the one that its kind of value asks for."""
@@ -35,9 +39,9 @@ class Wording:
         is_writable = isinstance(value, str | int | float | None)  # else the author gives its text
         written = value if is_writable else show(value)
         if written in self.labels:
-            return str(self.labels[written])
+            return Label(self.labels[written])
         if written == "None" and None in self.labels:
-            return str(self.labels[None])
+            return Label(self.labels[None])
         return in_full(value, None if isinstance(value, bool) else self.spec(name), self.language)
 
 

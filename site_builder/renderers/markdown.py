@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from site_builder.content.tables.cells import Printed, Text
 from site_builder.data.pictures import Picture
+from site_builder.renderers.layout.formulas import plain_words
 
 _SYNTAX = re.compile(r"[\\`*\[\]{}|#<>&$~^]|(?<![^\W_])_|_(?![^\W_])")  # but not the _ inside a word
 _NO_BACKSLASH = {"<": "&lt;", ">": "&gt;", "&": "&amp;", "$": "&#36;", "~": "&#126;", "^": "&#94;"}
@@ -38,10 +39,11 @@ def html_image(path: str, alt: str) -> str:
 
 def table(printed: Printed, path_of: Callable[[Picture], str]) -> str:
     """Markdown has one row of headings, so the row above them goes before the table, or into each."""
-    titles = [title for title, _ in printed.spans if title]
-    headings = [heading.text for heading in printed.headings]
+    spans = [(plain_words(title), columns) for title, columns in printed.spans]
+    titles = [title for title, _ in spans if title]
+    headings = [plain_words(heading.text) for heading in printed.headings]
     if len(titles) > 1:
-        above = [title for title, columns in printed.spans for _ in range(columns)]
+        above = [title for title, columns in spans for _ in range(columns)]
         headings = [f"{top}: {text}" if top else text for top, text in zip(above, headings, strict=True)]
     rows = [
         [escape(text) for text in headings],
@@ -53,9 +55,10 @@ def table(printed: Printed, path_of: Callable[[Picture], str]) -> str:
 
 
 def _cell(text: Text, path_of: Callable[[Picture], str]) -> str:
+    words = plain_words(text.shown)
     if text.picture:
-        return image(path_of(text.picture), text.shown)
-    shown = f"**{escape(text.shown)}**" if text.best else escape(text.shown)
+        return image(path_of(text.picture), words)
+    shown = f"**{escape(words)}**" if text.best else escape(words)
     return shown + escape(text.after)
 
 

@@ -272,3 +272,11 @@ def test_each_download_has_a_name_of_its_own(soup, sweep):
     tables = [soup(sweep), soup(sweep, "width", value="ap"), soup(sweep.where(seed=0)), soup(sweep, id="all")]
     names = ["sweep.csv", "sweep-ap-by-width.csv", "sweep-2.csv", "all.csv"]
     assert [html.a["download"] for html in tables] == names
+
+
+def test_a_formula_is_set_in_the_author_s_words_and_stays_text_in_results(soup):
+    rows = [{"k": k, "n": 1, "v": 2} for k in ("var", "$a^b$")]
+    labels = {"k": r"$\kappa$", "v": r"Spread $\sigma$", "var": "$x$"}
+    html = soup(rows, "k", "n", "v", labels=labels, caption=r"For $\mu$, at $5 or $10.")
+    assert [formula.text for formula in html("math")] == ["σ", "κ", "x", "μ"]
+    assert cells(html)[2][0] == "$a^b$" and "at $5 or $10." in html.figcaption.text

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from site_builder.content.tables.ranking import is_empty, ranks
 from site_builder.content.tables.sheets import Cell, Column, Sheet, decimals_of
-from site_builder.content.wording import Wording, shared_format
+from site_builder.content.wording import Label, Wording, shared_format
 from site_builder.data.kinds import Failure, Interval, Period, is_number
 from site_builder.data.pictures import Picture, as_picture
 from site_builder.errors import LabError
@@ -132,11 +132,14 @@ def _picture(value: object) -> Picture | None:
 
 
 def _spans(columns: list[Column], words: Wording) -> list[tuple[str, int]]:
-    tops = [
-        f"{words.name(column.name)} by {words.name(column.across[0])}" if column.across else ""
-        for column in columns
-    ]
+    tops = [_top(column.name, column.across[0], words) if column.across else "" for column in columns]
     return [(top, len(list(run))) for top, run in groupby(tops)] if any(tops) else []
+
+
+def _top(metric: str, across: str, words: Wording) -> str:
+    names = words.name(metric), words.name(across)
+    text = " by ".join(names)
+    return Label(text) if any(isinstance(name, Label) for name in names) else text
 
 
 def record(numbers: dict[str, str], subject: str, sheet: Sheet, shown: Printed) -> None:

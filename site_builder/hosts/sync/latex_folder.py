@@ -31,7 +31,7 @@ def latex_changes(folder: Path, exhibits: Mapping[str, Exhibit], warn: Callable[
         if isinstance(content, Number):
             values[id] = number(content.text) if is_number(content.value) else escape(content.text)
         elif isinstance(content, Table):
-            captions[id] = exhibit.caption(escape, _reference)
+            captions[id] = exhibit.caption(label, _reference)
             files |= _table_files(exhibit, content, warn)
         else:
             captions[id] = exhibit.caption(label, _reference)

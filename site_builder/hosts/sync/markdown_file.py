@@ -67,8 +67,7 @@ class _Filler:
             block = write(self._add_picture(exhibit, shown), formulas.plain(exhibit.plain(shown.alt)))
             if region.margin is None:
                 return block
-        as_text = formulas.plain if isinstance(shown, Chart) else str
-        caption = markdown.paragraph(exhibit.caption(as_text, lambda target: target.text))
+        caption = markdown.paragraph(exhibit.caption(formulas.plain, lambda target: target.text))
         return _indented(f"{block}\n\n{caption}".strip(), region.margin)
 
     def _add_picture(self, exhibit: Exhibit, subject: Chart | Picture) -> str:

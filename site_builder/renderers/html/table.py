@@ -7,21 +7,28 @@ from site_builder.content.tables.cells import Printed, Text
 from site_builder.content.tables.sheets import Sheet
 from site_builder.content.tables.table import Table
 from site_builder.renderers.export import sheet_csv
+from site_builder.renderers.html.labels import label_html, words_html
 from site_builder.renderers.html.markup import markup
 from site_builder.renderers.html.picture import picture_html, picture_path
+from site_builder.renderers.layout.formulas import plain, plain_words
 from site_builder.renderers.output import Output
 
 PICTURE_HEIGHT = 120  # in pixels, at most, in a cell
 
 
 def table_html(table: Table, output: Output) -> str:
-    grid = sheet_html(table.printed, table.caption or "Table", output)
-    return markup("table.html", table=table, number=table.number, grid=grid, url=download_url(table.sheet))
+    grid = sheet_html(table.printed, plain(table.caption), output)
+    url = download_url(table.sheet)
+    words = {"caption": label_html(table.caption), "note": label_html(table.note)}
+    return markup(
+        "table.html", fold=table.fold, name=table.name, number=table.number, grid=grid, url=url, **words
+    )
 
 
 def sheet_html(printed: Printed, label: str, output: Output) -> str:
     """The rows and columns alone. `label` names them to a screen reader."""
-    return markup("sheet.html", sheet=printed, caption=label, picture_html=partial(_picture_html, output))
+    picture = partial(_picture_html, output)
+    return markup("sheet.html", sheet=printed, caption=label, picture_html=picture, words=words_html)
 
 
 def download_url(sheet: Sheet) -> str:
@@ -33,4 +40,4 @@ def download_url(sheet: Sheet) -> str:
 def _picture_html(output: Output, cell: Text) -> str:
     assert cell.picture
     url = output.publish(picture_path(cell.picture), cell.picture.data)
-    return picture_html(cell.picture, url, cell.shown, most_height=PICTURE_HEIGHT)
+    return picture_html(cell.picture, url, plain_words(cell.shown), most_height=PICTURE_HEIGHT)

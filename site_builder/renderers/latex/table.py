@@ -6,9 +6,10 @@ from itertools import islice
 from typing import Self
 
 from site_builder.content.tables.cells import Heading, Printed, Text
+from site_builder.content.wording import Label
 from site_builder.data.pictures import Picture
 from site_builder.renderers.latex import HEADER
-from site_builder.renderers.latex.text import escape, number
+from site_builder.renderers.latex.text import escape, number, words
 
 # LaTeX looks for a picture from the main document's folder, and this is the way from there to the table's.
 _FOLDER = r"\edef\livelabfolder{\ifx\CurrentFilePath\empty\else\CurrentFilePath/\fi}%"
@@ -61,7 +62,7 @@ class _Column:
 
     @property
     def title(self) -> str:
-        return self._across(escape(self.heading.text))
+        return self._across(words(self.heading.text))
 
     def cell(self, text: Text, file_of: Callable[[Picture], str]) -> str:
         if text.picture:
@@ -69,7 +70,7 @@ class _Column:
             return rf"\raisebox{{-0.4\height}}[0.7\height][0.5\height]{{{image}}}"
         if text.rank is None:  # a dash, or the name of an exception
             return self._across(escape(str(text)))
-        write = number if self.heading.is_numeric else escape
+        write = number if self.heading.is_numeric and not isinstance(text.shown, Label) else words
         value = rf"\textbf{{\boldmath {write(text.shown)}}}" if text.best else write(text.shown)
         return value + (" & {}" if self.is_split else "") + write(text.after)
 
@@ -83,7 +84,7 @@ def _span_lines(spans: list[tuple[str, int]], columns: list[_Column]) -> list[st
     cells, rules, first = [], "", 1
     for title, count in spans:
         width = sum(column.width for column in islice(remaining, count))
-        cells.append(_centred(escape(title), width))
+        cells.append(_centred(words(title), width))
         if title:
             rules += rf"\cmidrule(lr){{{first}-{first + width - 1}}}"
         first += width

@@ -3,7 +3,8 @@
 import re
 import unicodedata
 
-from site_builder.renderers.layout.formulas import runs
+from site_builder.content.wording import Label
+from site_builder.renderers.layout.formulas import Run, on_one_line, parts
 
 _TEXT = {
     **{sign: "\\" + sign for sign in "&%$#_{}"},
@@ -53,18 +54,30 @@ def escape(text: str) -> str:
 
 
 def label(text: str) -> str:
-    """A figure's words, whose formulas are set as the figure sets them. None passes as a command."""
-    parts = []
-    for run in runs(text):
-        letters = rf"\textit{{{escape(run.text)}}}" if run.italic else escape(run.text)
-        parts.append(rf"\{_SCRIPTS[run.shift]}{{{letters}}}" if run.shift else letters)
-    return "".join(parts)
+    """A caption or label, with its formulas set."""
+    return "".join(_formula(part) if is_formula else escape(part) for part, is_formula in parts(text))
+
+
+def words(text: str) -> str:
+    """As `label` for the author's words. Text from results stays text."""
+    return label(text) if isinstance(text, Label) else escape(text)
 
 
 def number(text: str) -> str:
     """The site's digits, with a true minus sign and powers of ten."""
     written = _POWER.sub(r"\\ensuremath{{}\\times10^{\1\2}}", escape(text))
     return re.sub(r"^-", r"\\ensuremath{-}", written)
+
+
+def _formula(latex: str) -> str:
+    """Set as a figure sets it, which needs no package. One of several lines is left to LaTeX."""
+    line = on_one_line(latex)
+    return f"${latex}$" if line is None else "".join(map(_run, line))
+
+
+def _run(run: Run) -> str:
+    letters = rf"\textit{{{escape(run.text)}}}" if run.italic else escape(run.text)
+    return rf"\{_SCRIPTS[run.shift]}{{{letters}}}" if run.shift else letters
 
 
 def _character(sign: str) -> str:

@@ -8,6 +8,7 @@ from itertools import groupby
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, fromstring
 
+from site_builder.content.wording import Label
 from site_builder.errors import LabError
 from site_builder.renderers.html.maths import mathml
 
@@ -36,6 +37,10 @@ RAISED = str.maketrans("0123456789+−()n", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻�
 LOWERED = str.maketrans("0123456789+−()", "₀₁₂₃₄₅₆₇₈₉₊₋₍₎")
 
 
+class _NeedsMoreLines(Exception):
+    pass
+
+
 class Run(NamedTuple):
     """Letters that are set alike."""
 
@@ -60,22 +65,40 @@ def runs(label: str) -> list[Run]:
 
 
 def plain(label: str) -> str:
-    """The label as bare text, such as "σ² of x_max"."""
-    return _flattened(runs(label)) if "$" in label or "\\" in label else label
+    """The label as bare text, such as "σ² of x_max". A formula that takes several lines stays LaTeX."""
+    pieces: list[Run] = []
+    for text, is_formula in parts(label):
+        pieces += (on_one_line(text) or [Run(f"${text}$")]) if is_formula else [Run(text)]
+    return _flattened(pieces)
+
+
+def plain_words(text: str) -> str:
+    """As `plain` for the author's words. Text from results stays as it is."""
+    return plain(text) if isinstance(text, Label) else text
+
+
+@lru_cache(maxsize=1024)
+def on_one_line(latex: str) -> list[Run] | None:
+    """None for a formula that cannot be set so, such as a matrix."""
+    typeset = re.search(r"<math\b.*</math>", mathml(latex, False), re.DOTALL)
+    assert typeset
+    try:
+        return _read(fromstring(typeset[0]))
+    except _NeedsMoreLines:
+        return None
 
 
 def _unescaped(prose: str) -> str:
     return prose.replace("\\$", "$")
 
 
-@lru_cache(maxsize=1024)
 def _set(latex: str) -> list[Run]:
-    typeset = re.search(r"<math\b.*</math>", mathml(latex, False), re.DOTALL)
-    assert typeset
-    try:
-        return _read(fromstring(typeset[0]))
-    except LabError as error:
-        raise LabError(f"A figure's label cannot show ${latex}$: {error} Put it in the caption.") from None
+    line = on_one_line(latex)
+    if line is None:
+        raise LabError(
+            f"A figure's label cannot show ${latex}$: it does not fit on one line. Put it in the caption."
+        )
+    return line
 
 
 def _read(element: Element) -> list[Run]:
@@ -115,7 +138,7 @@ def _read(element: Element) -> list[Run]:
             return [*_shifted(degree, 1), Run("√"), *_as_one(base)]
         case "math" | "mrow" | "mstyle" | "mpadded" | "semantics" | "mi" | "mo", children:
             return _in_a_row(element, children)
-    raise LabError("it does not fit on one line.")
+    raise _NeedsMoreLines
 
 
 def _in_a_row(row: Element, children: list[list[Run]]) -> list[Run]:
@@ -131,7 +154,7 @@ def _decorated(term: list[Run], classes: list[str]) -> list[Run]:
     """A term with a line over or under it. A box or a stroke through it cannot be set."""
     for name in classes:
         if name not in LINES:
-            raise LabError("it does not fit on one line.")
+            raise _NeedsMoreLines
         term = _accented(term, LINES[name])
     return term
 

@@ -100,3 +100,15 @@ def test_means_line_up_and_a_label_s_formula_is_set(site):
     boxes = run(site, "pdftotext", "-bbox", "main.pdf", "-").stdout
     edges = re.findall(r'xMax="(\d+)[^>]*>(?:102|500|700)<', boxes)
     assert len(edges) == 3 and len(set(edges)) == 1
+
+
+def test_a_table_s_labels_and_caption_have_their_formulas_set(site):
+    page = r"""
+        {{ table([{"k": "a", "v": 1}], labels={"v": "$\\sigma$", "a": "$\\mu$ first"}, id="set",
+                 caption="For $\\alpha$ and $\\begin{array}{c} 7 \\end{array}$.") }}
+        """
+    site.write({"docs/odd.md": page, "README.md": "<!-- live-lab: set -->\n<!-- /live-lab -->\n"})
+    site.sync("paper/results", "README.md")
+    paper = printed(site, r"\input{results/set}\par\resultcaption{set}").replace("\u00b5", "μ")
+    assert "k σ μ first 1 For α and 7" in paper
+    assert "| k | σ |" in site.read("README.md") and "| μ first | 1 |" in site.read("README.md")

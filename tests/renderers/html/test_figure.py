@@ -56,6 +56,11 @@ def test_latex_is_raw_nowhere(tmp_path):
     assert "sigma" not in html.get_text() + json.dumps(spec(html))
 
 
+def test_a_caption_takes_a_formula_of_several_lines(soup):
+    html = soup(SWEEP, "width", "ap", caption=r"With $\begin{pmatrix} a \\ b \end{pmatrix}$.")
+    assert len(html.select("figcaption mtr")) == 2
+
+
 def test_the_preview_skips_pictures_and_a_build_has_one_for_each_width(soup, tmp_path):
     assert not soup(SWEEP, "width", "ap").select("svg")
     pictures = rendered(new_page(tmp_path), SWEEP, "width", "ap", "head").select("svg")

@@ -1,7 +1,7 @@
 import pytest
 
 from site_builder.errors import LabError
-from site_builder.renderers.layout.formulas import plain
+from site_builder.renderers.layout.formulas import plain, runs
 from site_builder.renderers.plotly.text import text
 
 
@@ -45,4 +45,4 @@ def test_plotly_gets_italics_and_scripts_and_no_other_tags():
 )
 def test_a_formula_that_cannot_be_set_is_refused(label):
     with pytest.raises(LabError):
-        plain(label)
+        runs(label)
