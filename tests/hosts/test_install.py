@@ -43,7 +43,8 @@ def test_the_starter_builds_from_an_installed_package(tmp_path, package):
     venv.create(home, symlinks=sys.platform != "win32")
     paths = sysconfig.get_paths("venv", {"base": str(home), "platbase": str(home)})
     # Lends this environment's packages, but not its .pth files, so the checkout is not seen.
-    Path(paths["purelib"], "dependencies.pth").write_text(sysconfig.get_path("purelib"))
+    lent = [folder for folder in sys.path if Path(folder).name in ("site-packages", "dist-packages")]
+    Path(paths["purelib"], "dependencies.pth").write_text("\n".join(lent))
     python = shutil.which("python", path=paths["scripts"])
     offline = ["--no-deps", "--no-index", "--no-build-isolation", "--ignore-installed", "--no-compile"]
     call(python, "-m", "pip", "install", *offline, package(source, python), cwd=tmp_path)
