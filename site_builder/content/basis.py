@@ -76,9 +76,10 @@ def rows_lines(basis: Iterable[Source]) -> list[str]:
 def recording_lines(recordings: Iterable[Recording]) -> list[str]:
     lines = []
     for recording in recordings:
+        date = f" on {recording.date}" if recording.date else ""  # a constant has none
         versions = f" with {', '.join(recording.versions)}" if recording.versions else ""
         processor = f", on {recording.processor}" if recording.processor else ""
-        lines.append(f"{recording.name} was recorded on {recording.date}{versions}{processor}")
+        lines.append(f"{recording.name} was recorded{date}{versions}{processor}")
         lines += [f"Kept through an edit: {reason}" for reason in recording.kept]
         if recording.outdated:
             lines.append(f"Older than the code: {recording.outdated}")

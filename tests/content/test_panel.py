@@ -68,6 +68,8 @@ def built(tmp_path_factory):
     project = panel_project(tmp_path_factory.mktemp("panels") / "project")
     project.write({"lab/probe.py": PROBE, ".env": "KEY=1", "../beside.txt": "1"})
     project.write({"docs/kinds.md": '{{ panel("kinds", live=true, suggestions={"Go": {"shape": [3, 4]}}) }}'})
+    labels = r'{"score": "Score $\\sigma^2$", "rich": "$\\rho$"}'
+    project.write({"docs/formulas.md": f'{{{{ panel("sweep", x="width", labels={labels}) }}}}'})
     project.log = project.build()
     return project
 
@@ -108,6 +110,11 @@ def test_controls_and_bounds_come_from_the_signature(built):
         "seed",
     ]
     assert [run[1] for run in panel["suggestions"][0]] == ["(3, 4)"]
+
+
+def test_a_formula_in_a_label_is_not_shown_as_latex(built):
+    panel = built.page("formulas/index.html").find("live-panel")
+    assert "Score σ²" in panel.text and "ρ" in panel.text and "$" not in str(panel)
 
 
 def test_a_tolerated_failure_is_named_and_has_no_rank_or_point():

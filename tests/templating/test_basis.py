@@ -13,7 +13,7 @@ from tests.templating.stored import Stored
 R = '{% set r = results("sweep") %}'
 ROWS = [{"width": w, "seed": s, "ap": w + s * w / 4} for w in (1, 2, 4) for s in (0, 1, 2)]
 RECORD = Recording("sweep", "2026-03-02", ("Python 3.12.1", "torch 2.5"), "Apple M2", ("logging only",))
-OUTDATED = replace(RECORD, outdated="lab.train.fit has changed.")
+OUTDATED = replace(RECORD, outdated="lab.train.fit changed")
 
 
 @pytest.fixture
@@ -106,7 +106,10 @@ def test_what_rests_on_an_outdated_record_is_marked_and_nothing_else(lab):
     shown = lab(OUTDATED, replace(OUTDATED, name="lab.f")).show(R + text)
     assert shown.all(".ll-number.ll-outdated") == ["6", "18"]
     assert shown.all(".ll-outdated-block figcaption") == ["Old Download CSV", "Download CSV"]
-    assert "sweep was recorded on 2026-03-02. lab.train.fit has changed." in shown.all("h1 + div")[0]
+    assert (
+        "sweep was recorded on 2026-03-02, and no longer holds: lab.train.fit changed."
+        in shown.all("h1 + div")[0]
+    )
 
 
 @pytest.mark.parametrize(

@@ -54,6 +54,7 @@ class Panel:
     extents: Mapping[str, Extent]  # of "x" and "y", or empty without a plot
     coloring: Coloring | None
     live: Live | None
+    is_cut_down: bool  # it was to be live, but this build lacks what a run would need
 
     @property
     def columns(self) -> list[str]:

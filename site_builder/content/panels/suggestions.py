@@ -3,7 +3,7 @@
 import itertools
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from site_builder.content.panels.controls import Control
@@ -46,6 +46,18 @@ class Offer:
             ]
         except LabError as error:
             raise LabError(f"In the suggestion {text!r}: {error}") from None
+
+    def nearest(self, run: Run) -> Run:
+        """The stored run that shares the most settings with this one."""
+        return max(self.stored, key=lambda stored: _agreement(stored, run))
+
+    def stored_controls(self) -> list[Control]:
+        """The controls with only the values that stored runs have."""
+        controls = []
+        for control, texts in zip(self.controls, map(set, zip(*self.stored, strict=True)), strict=True):
+            choices = {text: value for text, value in control.choices.items() if text in texts}
+            controls.append(replace(control, choices=choices, bounds=None))
+        return controls
 
     def _values(self, name: str, value: Any) -> Sequence[Any]:
         several = isinstance(value, list | tuple | range) and self._control(name).find(value) is None

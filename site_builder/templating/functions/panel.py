@@ -12,9 +12,15 @@ from site_builder.content.panels.scales import Extent
 from site_builder.content.panels.suggestions import Offer
 from site_builder.content.rows import listed, read
 from site_builder.content.tables.ranking import goal
+from site_builder.content.wording import Label
 from site_builder.data.kinds import is_finite
 from site_builder.errors import LabError, suggest
 from site_builder.templating.page import Page
+
+CUT_DOWN = (
+    "The live panel of {name} offers only its stored runs: they come from a record, and the data or "
+    "the steps' values that its trials used are not here. To have them, run `live-lab record {name} --force`."
+)
 
 
 def panel(
@@ -58,22 +64,30 @@ def panel(
     offer = Offer(controls, rows.keys(), live)
     defaults = {each.name: each.default for each in experiment.parameters if each.has_default}
     first = offer.start(defaults, start or {})
+    buttons = {str(text): offer.runs(text, runs, first) for text, runs in (suggestions or {}).items()}
+    wording = _labels(words.labels, controls, view)
+
+    bundle = page.provider.bundle(name) if live else None
+    is_cut_down = bool(live) and bundle is None
+    if is_cut_down:
+        page.notices.append(CUT_DOWN.format(name=name))
+        controls, first = offer.stored_controls(), offer.nearest(first)
+        buttons = {text: runs for text, runs in buttons.items() if set(runs) <= rows.keys()}
     return Panel(
         name=name,
         title=str(title or experiment.title),
         controls=controls,
-        labels=_labels(words.labels, controls, view),
+        labels=wording,
         view=view,
         highest_first=highest_first,
         stored=readings,
         start=first,
-        suggestions={str(text): offer.runs(text, runs, first) for text, runs in (suggestions or {}).items()},
+        suggestions=buttons,
         lines=references,
         extents=_extents(view, readings.values(), references),
         coloring=_coloring(controls, color, page.colors),
-        live=Live(bundle, page.provider.snapshot.root)
-        if live and (bundle := page.provider.bundle(name))
-        else None,
+        live=Live(bundle, page.provider.snapshot.root) if bundle else None,
+        is_cut_down=is_cut_down,
     )
 
 
@@ -96,7 +110,7 @@ def _labels(given: Mapping[Any, Any], controls: Sequence[Control], view: View) -
     names = [*(control.name for control in controls), view.metric, *view.others, *filter(None, [view.x])]
     texts = [text for each in controls for text, value in each.choices.items() if not is_finite(value)]
     defaults = {text: text for text in texts} | {name: name.replace("_", " ") for name in names}
-    return {key: str(given.get(key, default)) for key, default in defaults.items()}
+    return {key: Label(given[key]) if key in given else default for key, default in defaults.items()}
 
 
 def _reference_lines(lines: Mapping[str, float], view: View) -> list[ReferenceLine]:

@@ -1,6 +1,6 @@
 """A panel as the element that assets/panel.js brings to life."""
 
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from typing import Any
 
 from site_builder.content.panels.controls import Control
@@ -9,6 +9,7 @@ from site_builder.content.panels.stored import Run
 from site_builder.content.panels.suggestions import MAX_RUNS
 from site_builder.renderers.html.markup import markup
 from site_builder.renderers.html.panel.files import publish
+from site_builder.renderers.layout.formulas import plain, plain_words
 from site_builder.renderers.output import Output
 from site_builder.renderers.palette import css_color
 
@@ -16,14 +17,26 @@ FALLBACK_RUNS = 100  # in the table for readers without JavaScript
 
 
 def panel_html(panel: Panel, output: Output) -> str:
-    are_stored = {text: set(runs) <= panel.stored.keys() for text, runs in panel.suggestions.items()}
+    panel = _without_latex(panel)
+    buttons = [(plain(text), set(runs) <= panel.stored.keys()) for text, runs in panel.suggestions.items()]
     return markup(
         "panel.html",
         data=_script_data(panel, output),
         title=panel.title,
         columns=panel.columns,
-        buttons=are_stored,
+        buttons=buttons,
+        is_cut_down=panel.is_cut_down,
         fallback=[_fallback_row(panel, run) for run in panel.ranking()[:FALLBACK_RUNS]],
+    )
+
+
+def _without_latex(panel: Panel) -> Panel:
+    """A panel's scripts write text, so a formula in the author's words becomes one, such as "σ²"."""
+    return replace(
+        panel,
+        title=plain(panel.title),
+        labels={key: plain_words(text) for key, text in panel.labels.items()},
+        lines=[replace(line, name=plain(line.name)) for line in panel.lines],
     )
 
 
