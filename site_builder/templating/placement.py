@@ -113,7 +113,7 @@ class _Writer:
     def heading(self, piece: Value | Html) -> str | None:
         """As text, from which Markdown makes the id, the table of contents and the page's title."""
         if isinstance(piece, Html) and isinstance(piece.content, Code):
-            return markup("code.html", text="{}").format(escape(piece.text))
+            return markup("text/code.html", text="{}").format(escape(piece.text))
         return escape(piece.text) if isinstance(piece, Value) else None
 
     def address(self, piece: Value | Html) -> str:

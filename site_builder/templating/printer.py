@@ -76,7 +76,7 @@ class Printer:
         """Renders a piece of content, and gives the token that stands for its HTML."""
         html = to_html(content, self.page.output)
         if outdated:
-            html = markup("outdated-block.html", html=html)
+            html = markup("status/outdated-block.html", html=html)
         is_block = not isinstance(content, Claim | Code | Number)
         text = content.text if isinstance(content, Code | Number) else ""
         return self.tokens.add(Html(html, is_block, text, content))
@@ -102,7 +102,7 @@ class Printer:
 
     def placeholder(self, unknown: Unknown) -> str:
         if not (token := self.new_errors()):
-            html = markup("placeholder.html", progress=unknown._progress, block=unknown._block)
+            html = markup("status/placeholder.html", progress=unknown._progress, block=unknown._block)
             token = self.tokens.add(Html(html, block=unknown._block, text="…"))
         self._unknowns[token] = unknown
         return token
@@ -114,7 +114,7 @@ class Printer:
             return
         self._reported.add(identity)
         error = self.page.own_error(error)
-        token = self.tokens.add(Html(markup("error.html", error=error), block=False, text="…"))
+        token = self.tokens.add(Html(markup("status/error.html", error=error), block=False, text="…"))
         self.errors[token] = error
         self._new_errors.append(token)
 

@@ -62,21 +62,23 @@ class RenderedPage:
             return self._cross_reference_html(content.id, references)
         target = content.target if isinstance(content, Code) else None
         if target and (url := references.url(self.page, target)):
-            return markup("reference.html", url=url, name=target.dotted, code=piece.html)
+            return markup("text/reference.html", url=url, name=target.dotted, code=piece.html)
         has_references = piece.block and self.page.ids.references and TOKEN.search(piece.html)  # in a caption
         return self._swap_tokens(piece.html, references) if has_references else piece.html
 
     def _cross_reference_html(self, id: str, references: References) -> str:
         if error := references.fault(self.page, id):
-            return markup("error.html", error=error)
+            return markup("status/error.html", error=error)
         url, elsewhere = references.link(self.page, id)
-        return markup("cross-reference.html", url=url, text=references.text(self.page, id), title=elsewhere)
+        return markup(
+            "text/cross-reference.html", url=url, text=references.text(self.page, id), title=elsewhere
+        )
 
     def _with_outdated_notice(self, html: str) -> str:
         """It follows the page's first heading."""
         if not self.page.reads.outdated:
             return html
-        notice = markup("outdated-page.html", recordings=self.page.reads.outdated)
+        notice = markup("status/outdated-page.html", recordings=self.page.reads.outdated)
         heading, end, rest = html.partition("</h1>")
         return f"{heading}{end}\n{notice}{rest}" if end else notice + html
 

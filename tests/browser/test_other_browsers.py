@@ -2,8 +2,8 @@
 
 import pytest
 
-from tests.browser.listings import SOURCE_OF, assert_equals_file
-from tests.browser.other_browsers import Reader, firefox, webkit
+from tests.browser.support.listings import SOURCE_OF, assert_equals_file
+from tests.browser.support.other_browsers import Reader, firefox, webkit
 from tests.panel_site import need_runtime
 
 

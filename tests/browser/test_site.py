@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 
-from tests.browser.listings import SOURCE_OF, assert_equals_file
+from tests.browser.support.listings import SOURCE_OF, assert_equals_file
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
 

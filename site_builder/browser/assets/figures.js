@@ -10,7 +10,7 @@
     else addEventListener("load", resolve);
   });
 
-  const SCRIPTS = ["plotly.min.js", "theme.js", "webgl.js", "plots.js"];
+  const SCRIPTS = ["plotly.min.js", "figure/theme.js", "figure/webgl.js", "figure/plots.js"];
   const loadScripts = () => pageLoaded.then(() => Promise.all(SCRIPTS.map(liveLab.load)));
   const canDraw = () => window.Plotly && liveLab.themed && liveLab.webgl && liveLab.plots;
 

@@ -72,4 +72,4 @@ def _with_attributes(owner: object, **attributes: object) -> Iterator[None]:
 
 
 def _formula(latex: str, *, block: bool) -> str:
-    return markup("notebook-formula.html", latex=latex, block=block)
+    return markup("notebook/formula.html", latex=latex, block=block)

@@ -31,7 +31,7 @@ def prepared(document: Json, *, draws_widgets: bool) -> tuple[Json, list[Json]]:
 
     def slot(figure: Json) -> str:
         figures.append({part: figure[part] for part in ("data", "layout", "frames") if figure.get(part)})
-        return markup("notebook-figure.html", number=len(figures) - 1)
+        return markup("notebook/figure.html", number=len(figures) - 1)
 
     def slot_for_html(found: re.Match[str]) -> str:
         figure = _figure_drawn_by(found[1])

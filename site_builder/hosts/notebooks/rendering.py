@@ -43,11 +43,11 @@ def render_notebook(notebook: Notebook, session: Session, site: Site, *, convert
             _fill_outputs(notebook, document, session)
         return _finished(notebook, document, page) if convert else RenderedNotebook(page)
     except Pending as pending:
-        html = markup("notebook-placeholder.html", title=title, progress=pending.progress, error=None)
+        html = markup("notebook/placeholder.html", title=title, progress=pending.progress, error=None)
         return RenderedNotebook(page, html, title and escape(title), pending=True)
     except LabError as failure:
         error = f"{notebook.path}: {failure}"
-        html = markup("notebook-placeholder.html", title=title, progress=None, error=error)
+        html = markup("notebook/placeholder.html", title=title, progress=None, error=error)
         return RenderedNotebook(page, html, title and escape(title), errors=[error])
 
 
@@ -74,7 +74,7 @@ def _finished(notebook: Notebook, document: Json, page: Page) -> RenderedNoteboo
     sheet = styles.encode() + OUR_STYLES.read_bytes()
     styles_url = page.output.publish(f"assets/live-lab/notebook.{digest(sheet)[:8]}.css", sheet)
     download_url = page.output.publish(notebook.download, json.dumps(document, indent=1).encode())
-    html = markup("notebook.html", styles=styles_url, download=download_url, body=html)
+    html = markup("notebook/page.html", styles=styles_url, download=download_url, body=html)
 
     title = next((heading["name"] for heading in toc if heading["level"] == 1), None)
     return RenderedNotebook(page, html, None if notebook.options.get("ignore_h1_titles") else title, toc)

@@ -31,7 +31,7 @@ def split(html: str) -> tuple[str, str]:
 
 def with_plain_diagrams(html: str) -> str:
     """As SuperFences writes Mermaid's code. Material draws that, and any other theme shows it as text."""
-    return DIAGRAM.sub(lambda found: markup("notebook-diagram.html", code=unescape(found[1]).strip()), html)
+    return DIAGRAM.sub(lambda found: markup("notebook/diagram.html", code=unescape(found[1]).strip()), html)
 
 
 def typeset(html: str, notify: Callable[[str], None]) -> str:

@@ -7,7 +7,7 @@ from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
 
 def markup(template_name: str, /, **values: object) -> str:
-    """`template_name` is a file's name, such as "claim.html". Mark finished HTML with `| safe` there."""
+    """`template_name` is a file's name, such as "text/claim.html". Mark finished HTML with `| safe` there."""
     return _environment().get_template(template_name).render(values).strip()
 
 

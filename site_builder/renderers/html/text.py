@@ -11,16 +11,16 @@ from site_builder.sources.digests import digest
 
 
 def number_html(number: Number, output: Output) -> str:
-    return markup("number.html", number=number)
+    return markup("text/number.html", number=number)
 
 
 def claim_html(claim: Claim, output: Output) -> str:
     verdict = "Checked: " if claim.is_checked else "Not checked: "
-    return markup("claim.html", tip=verdict + "\n".join(claim.evidence), is_checked=claim.is_checked)
+    return markup("text/claim.html", tip=verdict + "\n".join(claim.evidence), is_checked=claim.is_checked)
 
 
 def code_html(code: Code, output: Output) -> str:
-    return markup("code.html", text=code.text)
+    return markup("text/code.html", text=code.text)
 
 
 def listing_html(listing: Listing, output: Output) -> str:
@@ -29,7 +29,7 @@ def listing_html(listing: Listing, output: Output) -> str:
     coloured = output.memo.get(f"listing {definition.dotted}", inputs, lambda: _coloured(definition.text))
     by_number = dict(zip(definition.lines, coloured, strict=False))
     return markup(
-        "listing.html",
+        "text/listing.html",
         anchor=listing.anchor,
         code_id=f"code-{digest(listing.anchor)[:8]}",
         path=definition.module.path,

@@ -84,4 +84,4 @@ class PageEvents(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
 
 def _updater(page: Page) -> str:
     """The element that keeps an open page up to date; see preview.js."""
-    return markup("preview.html", page=page.file.dest_uri, version=VERSION_SLOT, state=STATE_URL)
+    return markup("status/preview.html", page=page.file.dest_uri, version=VERSION_SLOT, state=STATE_URL)

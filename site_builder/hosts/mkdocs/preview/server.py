@@ -214,7 +214,7 @@ class Preview:
         with self._up_to_date(posixpath.normpath(f"/{built_file}").lstrip("/"), look=is_page):
             if is_page and self._failure:
                 start("500 Internal Server Error", [("Content-Type", "text/html; charset=utf-8")])
-                return [markup("failure.html", message=self._failure).encode()]
+                return [markup("status/failure.html", message=self._failure).encode()]
             return self._server.serve_request(request, start)
 
     @contextlib.contextmanager

@@ -25,7 +25,7 @@ def typeset(html: str) -> str:
 
     def swap(_: re.Match[str]) -> str:
         outcome = next(outcomes)
-        return markup("error.html", error=outcome) if isinstance(outcome, LabError) else outcome
+        return markup("status/error.html", error=outcome) if isinstance(outcome, LabError) else outcome
 
     return _FORMULA.sub(swap, html)
 

@@ -97,7 +97,7 @@ def _html(formula: Formula, tree: Element, numbers: dict[str, str]) -> str | Lab
     if len(tree) == 0:  # it only defines macros
         return ""
     written = tostring(tree, encoding="unicode", short_empty_elements=False)
-    return markup("formula.html", mathml=written, block=formula.is_block, link=link)
+    return markup("text/formula.html", mathml=written, block=formula.is_block, link=link)
 
 
 def _explained(complaint: str) -> str:
