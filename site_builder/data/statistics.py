@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+lazy from scipy import stats
+
 from site_builder.errors import LabError
 
 CONFIDENCE = 0.95
@@ -17,14 +19,10 @@ class Student:
 
     def critical_value(self, freedom: float) -> float:
         """How many standard errors a confidence interval reaches to each side."""
-        from scipy import stats
-
         return float(stats.t.ppf((1 + CONFIDENCE) / 2, freedom))
 
     def p_value(self, t: float, freedom: float) -> float:
         """Of a two-sided test."""
-        from scipy import stats
-
         return float(2 * stats.t.sf(abs(t), freedom))
 
 

@@ -4,15 +4,13 @@ import os
 import sys
 import time
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+
+lazy from rich import console, progress
+lazy from rich.progress import Progress, TaskID
 
 from site_builder.data.progress import Progress as Work
 from site_builder.data.progress import duration
-
-if TYPE_CHECKING:
-    from rich.progress import Progress, TaskID
-
-    from site_builder.engine.session import Session
+lazy from site_builder.engine.session import Session
 
 TICK = 0.2  # seconds between looks at the work
 LINE_INTERVAL = 10.0
@@ -87,8 +85,6 @@ def _time_left(work: Work) -> str:
 
 
 def _start_bar() -> Progress:
-    from rich import console, progress
-
     bar = progress.Progress(
         progress.TextColumn("{task.description}", markup=False),
         progress.BarColumn(),

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+lazy from pathspec import GitIgnoreSpec
+
 from site_builder.errors import LabError, suggest
 
 MOST_WORKERS = 1024
@@ -101,8 +103,6 @@ def _fault(name: object, value: object) -> str | None:
 
 def _matcher(patterns: tuple[str, ...]) -> Callable[[str], bool]:
     """Patterns work as in .gitignore, and so as in MkDocs' `exclude_docs`."""
-    from pathspec import GitIgnoreSpec
-
     try:
         return GitIgnoreSpec.from_lines(patterns).match_file
     except ValueError as error:

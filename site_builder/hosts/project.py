@@ -5,14 +5,17 @@ import re
 import sys
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+lazy import yaml
+lazy from mkdocs.exceptions import ConfigurationError
+lazy from mkdocs.utils.yaml import get_yaml_loader, yaml_load
 
 from site_builder.engine.settings import Settings
 from site_builder.errors import LabError
 from site_builder.hosts.options import PluginOptions
-
-if TYPE_CHECKING:
-    from site_builder.data.results import Results
+lazy from site_builder.data.results import Results
+lazy from site_builder.engine.session import Session
 
 CONFIG_NAMES = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml")
 
@@ -80,8 +83,6 @@ class Project:
 
 def results_of_nearest_site(name: str) -> Results:
     """What `site_builder.results` does in a script, or in plain Jupyter."""
-    from site_builder.engine.session import Session
-
     with Session(Project.load().settings, report=lambda line: print(line, file=sys.stderr)) as lab:
         results: Results = lab.finish(lambda: lab.results(name))
     return results
@@ -97,10 +98,6 @@ def _nearest_config() -> Path:
 
 
 def _read(file: Path) -> dict[str, Any]:
-    import yaml
-    from mkdocs.exceptions import ConfigurationError
-    from mkdocs.utils.yaml import get_yaml_loader, yaml_load
-
     loader = get_yaml_loader(getattr(yaml, "CSafeLoader", yaml.SafeLoader))
     loader.add_constructor(None, lambda *_: None)  # such tags as python/name concern only the theme
     try:

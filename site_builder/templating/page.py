@@ -6,13 +6,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
 from pathlib import Path, PurePosixPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from site_builder.content.basis import ReadLog
 from site_builder.content.captions import CaptionNumber
 from site_builder.content.listings import Listing
 from site_builder.content.rows import Rows
 from site_builder.content.wording import Wording, wording
+from site_builder.data.provider import Provider
 from site_builder.data.recording import Recording
 from site_builder.data.statistics import Student, Uncertainty
 from site_builder.errors import LabError
@@ -20,9 +21,6 @@ from site_builder.renderers.output import Output
 from site_builder.templating.ids import Ids
 from site_builder.templating.option_keys import OptionKeys
 from site_builder.templating.student import MemoizedStudent
-
-if TYPE_CHECKING:
-    from site_builder.data.provider import Provider
 
 
 @dataclass(frozen=True)

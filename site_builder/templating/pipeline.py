@@ -1,7 +1,8 @@
 """Renders a page: from the file as saved to Markdown that any host can convert."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from site_builder.data.provider import Provider
 from site_builder.templating import formulas, placement
 from site_builder.templating.document import MAY_HOLD_TAGS, Document
 from site_builder.templating.functions.namespace import NAMES, namespace
@@ -12,9 +13,6 @@ from site_builder.templating.language.unknown import Unknown
 from site_builder.templating.page import Page, Site
 from site_builder.templating.printer import Printer
 from site_builder.templating.rendered_page import RenderedPage
-
-if TYPE_CHECKING:
-    from site_builder.data.provider import Provider
 
 
 class Pipeline:

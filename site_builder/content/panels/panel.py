@@ -3,17 +3,13 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from site_builder.content.panels.controls import Control
 from site_builder.content.panels.readings import Reading, View
 from site_builder.content.panels.scales import Extent
 from site_builder.content.panels.stored import Run
-
-if TYPE_CHECKING:
-    from pathlib import Path
-
-    from site_builder.data.provider import Bundle
+from site_builder.data.provider import Bundle
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The `live-lab` command. Each command imports what it needs, so that all of them start quickly."""
+"""The `live-lab` command. Imports are lazy, so that each command starts quickly."""
 
 from pathlib import Path
 from typing import Any
@@ -13,6 +13,10 @@ from site_builder.hosts.cli.sessions import fail_on, note, open_session, open_su
 from site_builder.hosts.cli.sync import sync
 from site_builder.hosts.console import Console, report_of
 from site_builder.hosts.project import Project
+lazy from site_builder.engine.logs import printed_by
+lazy from site_builder.hosts.cli.scaffold import write_starter
+lazy from site_builder.hosts.diff import read, report
+lazy from site_builder.renderers.export import to_csv, to_json
 
 SITE = click.Path(exists=True, file_okay=False, path_type=Path)
 
@@ -39,8 +43,6 @@ def main() -> None:
 @click.argument("folder", metavar="DIR", type=click.Path(file_okay=False, path_type=Path))
 def new(folder: Path) -> None:
     """Write a small starter site."""
-    from site_builder.hosts.cli.scaffold import write_starter
-
     write_starter(folder)
     click.echo(f"Wrote a starter site to {folder}. To see it, run `mkdocs serve` there.")
 
@@ -85,8 +87,6 @@ def status(project: Project, names: tuple[str, ...]) -> None:
 @config_file
 def export(project: Project, name: str, kind: str, as_json: bool) -> None:
     """Print an experiment's results: a row per trial. Missing trials run first."""
-    from site_builder.renderers.export import to_csv, to_json
-
     console, failure = Console(note), None
     with open_session(project, console) as session:
         try:
@@ -107,8 +107,6 @@ def export(project: Project, name: str, kind: str, as_json: bool) -> None:
 @config_file
 def log(project: Project, name: str, selection: tuple[str, ...]) -> None:
     """Print what an experiment's trials, and their steps, printed when they last ran."""
-    from site_builder.engine.logs import printed_by
-
     with open_session(project, Console(note), dry=True) as session:
         session.finish(lambda: session.experiment(name))
         logs = printed_by(session.scheduler, name, selection)
@@ -123,8 +121,6 @@ def log(project: Project, name: str, selection: tuple[str, ...]) -> None:
 @click.argument("new_site", type=SITE)
 def diff(old_site: Path, new_site: Path) -> None:
     """Print as Markdown the published numbers that moved between two built sites."""
-    from site_builder.hosts.diff import read, report
-
     click.echo(report(read(old_site), read(new_site)).encode(errors="replace"))
 
 

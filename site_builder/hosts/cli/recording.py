@@ -3,7 +3,6 @@
 import os
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -12,9 +11,9 @@ from site_builder.hosts.cli.flags import config_file
 from site_builder.hosts.cli.sessions import fail_on, note, open_session, open_survey, results_of
 from site_builder.hosts.console import Console
 from site_builder.hosts.project import Project
-
-if TYPE_CHECKING:
-    from site_builder.engine.session import Session
+lazy from site_builder.engine.recording.keeping import Keeper, Wish
+lazy from site_builder.engine.recording.writing import RecordWriter
+lazy from site_builder.engine.session import Session
 
 
 @click.command()
@@ -66,8 +65,6 @@ def keep(
 
     The quickest trial of each kind runs again, and must give the same metrics.
     """
-    from site_builder.engine.recording.keeping import Keeper, Wish
-
     if not reason.strip():
         raise LabError("Say in --reason why the edit cannot change the results.")
     with open_session(project, Console(note), renews_records=True) as session:
@@ -80,8 +77,6 @@ def keep(
 
 def _write(session: Session, experiments: Iterable[str], others: list[str] | None) -> None:
     """`others` are the functions, constants and notebooks to record. None stands for all."""
-    from site_builder.engine.recording.writing import RecordWriter
-
     names = {task: task.address.replace(":", ".") for task in session.asked}
     if unused := [name for name in others or () if name not in names.values()]:
         raise LabError(f"No page uses {unused[0]}, so there is nothing to record.")

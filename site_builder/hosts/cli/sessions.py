@@ -1,9 +1,8 @@
-"""How commands get at results. Each function imports what it needs, so that all commands start quickly."""
+"""How commands get at results."""
 
 import contextlib
 import functools
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 import click
 
@@ -11,11 +10,10 @@ from site_builder.data.progress import Pending
 from site_builder.errors import LabError
 from site_builder.hosts.console import Console, report_of
 from site_builder.hosts.project import Project
-
-if TYPE_CHECKING:
-    from site_builder.data.results import Results
-    from site_builder.engine.session import Session
-    from site_builder.hosts.rendered_site import RenderedSite
+lazy from site_builder.data.results import Results
+lazy from site_builder.engine.session import Session
+lazy from site_builder.hosts.cli.survey import survey
+lazy from site_builder.hosts.rendered_site import RenderedSite
 
 
 def note(line: str) -> None:
@@ -23,16 +21,12 @@ def note(line: str) -> None:
 
 
 def open_session(project: Project, console: Console, **mode: bool) -> Session:
-    from site_builder.engine.session import Session
-
     return Session(project.settings, report=console.report, **mode)
 
 
 def open_survey(
     project: Project, console: Console, **mode: bool
 ) -> contextlib.AbstractContextManager[tuple[RenderedSite, list[str]]]:
-    from site_builder.hosts.cli.survey import survey
-
     return survey(project, functools.partial(open_session, project, console, **mode), console)
 
 

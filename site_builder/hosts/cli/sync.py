@@ -3,7 +3,6 @@
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import click
 
@@ -11,9 +10,11 @@ from site_builder.errors import LabError, suggest
 from site_builder.hosts.cli.flags import config_file
 from site_builder.hosts.console import Console, report_of
 from site_builder.hosts.project import Project
-
-if TYPE_CHECKING:
-    from site_builder.hosts.edition import Edition
+lazy from site_builder.engine.session import Session
+lazy from site_builder.hosts.cli.survey import survey
+lazy from site_builder.hosts.edition import Edition
+lazy from site_builder.hosts.sync.targets import changes_for, check_target
+lazy from site_builder.hosts.sync.writing import apply
 
 
 @click.command()
@@ -23,11 +24,6 @@ if TYPE_CHECKING:
 @config_file
 def sync(project: Project, targets: tuple[Path, ...], check: bool, language: str | None) -> None:
     """Write what has an id into Markdown files, or into a folder for LaTeX."""
-    from site_builder.engine.session import Session
-    from site_builder.hosts.cli.survey import survey
-    from site_builder.hosts.sync.targets import changes_for, check_target
-    from site_builder.hosts.sync.writing import apply
-
     for target in targets:
         check_target(target)
     note = partial(click.echo, err=True)

@@ -7,20 +7,16 @@ import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from jinja2 import Environment
 from mkdocs.commands import build
-from mkdocs.structure.files import InclusionLevel
-from mkdocs.structure.pages import _RelativePathTreeprocessor
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
-    from mkdocs.config.defaults import MkDocsConfig
-    from mkdocs.livereload import LiveReloadServer
-    from mkdocs.structure.files import File, Files
-    from mkdocs.structure.nav import Navigation
-    from mkdocs.structure.pages import Page
+from mkdocs.config.defaults import MkDocsConfig
+from mkdocs.structure.files import File, Files, InclusionLevel
+from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page, _RelativePathTreeprocessor
+lazy from mkdocs.livereload import LiveReloadServer
 
 # MkDocs' own search and Material's, each with the attribute in which its index lists its entries.
 SEARCH_PLUGINS = {

@@ -4,14 +4,16 @@ import logging
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
+from jinja2 import Environment
 from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.exceptions import PluginError
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
 from mkdocs.structure.files import Files
 from mkdocs.structure.pages import Page
+lazy from mkdocs.livereload import LiveReloadServer
 
 from site_builder.engine.session import Session
 from site_builder.errors import LabError
@@ -34,12 +36,7 @@ from site_builder.hosts.publishing import publish
 from site_builder.hosts.rendered_site import RenderedSite
 from site_builder.renderers.html import assets, search
 from site_builder.templating.rendered_page import RenderedPage
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
-    from mkdocs.livereload import LiveReloadServer
-
-    from site_builder.hosts.mkdocs.preview.server import Preview
+lazy from site_builder.hosts.mkdocs.preview.server import Preview
 
 log = logging.getLogger("mkdocs.plugins.live_lab")
 
@@ -240,6 +237,4 @@ class LiveLabPlugin(BasePlugin):  # type: ignore[type-arg, no-untyped-call]
 
 
 def _new_preview(*, whole_builds: bool) -> Preview:
-    from site_builder.hosts.mkdocs.preview.server import Preview  # a build needs none of this
-
     return Preview(whole_builds=whole_builds)

@@ -11,6 +11,9 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+lazy from mkdocs_jupyter.convert import nb2html
+lazy from nbconvert.filters.markdown_mistune import IPythonRenderer
+
 from site_builder.data.provider import Provider
 from site_builder.errors import LabError
 from site_builder.hosts.notebooks.reading import Json, Notebook
@@ -35,9 +38,6 @@ def to_html(notebook: Notebook, document: Json, provider: Provider) -> str:
 
 
 def _convert(document: Json, options: Json) -> str:
-    from mkdocs_jupyter.convert import nb2html
-    from nbconvert.filters.markdown_mistune import IPythonRenderer
-
     if "mathjax_version" in inspect.signature(nb2html).parameters:
         options = options | {"mathjax_version": 2}  # the default of 0.27 would bypass the methods below
     # nbconvert leaves formulas between dollars for MathJax. Marked as it finds them, they can be typeset.

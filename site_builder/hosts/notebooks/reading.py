@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+lazy import jupytext
+
 from site_builder.errors import LabError
 
 Json = dict[str, Any]
@@ -60,8 +62,6 @@ def code_to_run(cell: Json) -> str:
 
 
 def _from_script(text: str, file: Path) -> Json:
-    import jupytext
-
     document: Json = json.loads(json.dumps(jupytext.reads(text, fmt=file.suffix)))
     for number, cell in enumerate(document["cells"]):
         cell["id"] = str(number)  # jupytext draws them at random

@@ -1,6 +1,8 @@
 """Numbers, claims, inline code and listings as HTML."""
 
 import pygments
+lazy from pygments.formatters.html import HtmlFormatter
+lazy from pygments.lexers.python import PythonLexer
 
 from site_builder.content.claims import Claim
 from site_builder.content.inline import Code, Number
@@ -40,9 +42,6 @@ def listing_html(listing: Listing, output: Output) -> str:
 
 def _coloured(code: str) -> list[str]:
     """The HTML of each line, with a method moved to the margin."""
-    from pygments.formatters.html import HtmlFormatter
-    from pygments.lexers.python import PythonLexer
-
     margin = code[: len(code) - len(code.lstrip(" \t"))]
     code = "\n".join(line.removeprefix(margin) for line in code.split("\n"))
     return pygments.highlight(code, PythonLexer(stripnl=False), HtmlFormatter(nowrap=True)).split("\n")

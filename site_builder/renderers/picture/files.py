@@ -14,6 +14,9 @@ from site_builder.renderers.plotly import author_spec
 from site_builder.renderers.plotly.theme import Spec
 from site_builder.sources.digests import digest
 from site_builder.sources.memo import Memo
+lazy from site_builder.renderers.picture.for_page import page_svg
+lazy from site_builder.renderers.picture.for_paper import paper_file
+lazy from site_builder.renderers.picture.picture_pdf import picture_pdf
 
 
 def chart_file(chart: Chart, format: str, memo: Memo) -> tuple[str, bytes]:
@@ -27,12 +30,8 @@ def chart_file(chart: Chart, format: str, memo: Memo) -> tuple[str, bytes]:
 
     def draw() -> bytes:
         if isinstance(drawing, Picture):
-            from site_builder.renderers.picture.picture_pdf import picture_pdf
-
             return picture_pdf(drawing)
         if isinstance(drawing, Graph):
-            from site_builder.renderers.picture.for_paper import paper_file
-
             return paper_file(drawing, format)
         spec = author_spec.at_size(author_spec.author_spec(drawing, chart.height), "wide")
         spec["layout"].setdefault("paper_bgcolor", "#ffffff")
@@ -49,8 +48,6 @@ def graph_pictures(
     key = digest(ascii(graph).encode())
 
     def draw() -> dict[str, tuple[str, dict[str, bytes]]]:
-        from site_builder.renderers.picture.for_page import page_svg
-
         return {size: page_svg(graph, frame, salt=key + size) for size, frame in frames.items()}
 
     return _kept(memo, key, draw)

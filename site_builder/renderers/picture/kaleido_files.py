@@ -7,6 +7,8 @@ from concurrent.futures import ThreadPoolExecutor
 from importlib.util import find_spec
 from typing import Any, NamedTuple
 
+lazy from kaleido import Kaleido
+
 from site_builder.errors import LabError
 from site_builder.renderers.export import jsonable
 from site_builder.renderers.palette import with_shades
@@ -39,8 +41,6 @@ def export(requests: Sequence[Request]) -> list[bytes]:
 
 
 async def _export(requests: Sequence[Request]) -> list[bytes]:
-    from kaleido import Kaleido
-
     async with Kaleido(mathjax=False, timeout=SECONDS) as chrome:  # MathJax would come from the internet
         return [await chrome.calc_fig(_figure(request), opts=_options(request)) for request in requests]
 

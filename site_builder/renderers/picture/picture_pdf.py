@@ -8,6 +8,8 @@ from pathlib import Path
 import matplotlib.style
 from matplotlib.figure import Figure
 from PIL import Image
+lazy import resvg_py
+lazy import vl_convert
 
 from site_builder.data.pictures import CSS_DPI, MOST_PIXELS, Picture
 from site_builder.errors import LabError
@@ -24,15 +26,11 @@ def picture_pdf(picture: Picture) -> bytes:
     if "<foreignObject" in drawing and "<switch" not in drawing:
         raise LabError("This SVG has labels in HTML, which a PDF cannot show. Draw them as <text> elements.")
     if find_spec("vl_convert"):
-        import vl_convert
-
         return vl_convert.svg_to_pdf(drawing)
     return _bitmap_pdf(picture, _as_png(picture))
 
 
 def _as_png(picture: Picture) -> bytes:
-    import resvg_py
-
     zoom = min(PRINT_DPI / CSS_DPI, math.sqrt(MOST_PIXELS / (picture.width * picture.height)))
     fonts = Path(matplotlib.get_data_path(), "fonts", "ttf")  # so that text shows on a machine without fonts
     return resvg_py.svg_to_bytes(

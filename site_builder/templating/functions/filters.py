@@ -2,7 +2,7 @@
 
 import datetime
 import math
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from site_builder.content.captions import CrossReference
 from site_builder.content.digits import show
@@ -10,9 +10,7 @@ from site_builder.content.numbers import Formatted, Trail, measure
 from site_builder.data.kinds import Interval, missing
 from site_builder.errors import LabError
 from site_builder.templating.page import Page
-
-if TYPE_CHECKING:
-    from site_builder.templating.language.evaluation import Evaluation
+lazy from site_builder.templating.language.evaluation import Evaluation
 
 
 def fmt(evaluation: Evaluation, value: Any, spec: str) -> Any:

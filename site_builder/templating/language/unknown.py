@@ -2,16 +2,14 @@
 
 import functools
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import Any, NoReturn
 
 from jinja2 import StrictUndefined, UndefinedError
 from jinja2.utils import missing
 
+from site_builder.data.progress import Progress
 from site_builder.data.results import Results
 from site_builder.errors import suggest
-
-if TYPE_CHECKING:
-    from site_builder.data.progress import Progress
 
 
 class Halt(BaseException):

@@ -1,21 +1,19 @@
 """What the preview adds to each page as it is built, and what it notes about it."""
 
 import re
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from jinja2 import Environment
+from mkdocs.config.defaults import MkDocsConfig
 from mkdocs.plugins import BasePlugin, CombinedEvent, event_priority
+from mkdocs.structure.files import Files
+from mkdocs.structure.nav import Navigation
+from mkdocs.structure.pages import Page
 
 from site_builder.hosts.mkdocs import internals
 from site_builder.hosts.mkdocs.preview.opened_files import OpenedFiles
 from site_builder.renderers.html.markup import markup
 from site_builder.sources.digests import digest
-
-if TYPE_CHECKING:
-    from jinja2 import Environment
-    from mkdocs.config.defaults import MkDocsConfig
-    from mkdocs.structure.files import Files
-    from mkdocs.structure.nav import Navigation
-    from mkdocs.structure.pages import Page
 
 STATE_URL = "/live-lab/state"
 VERSION_SLOT = "live-lab-version-slot"

@@ -12,8 +12,12 @@ import threading
 import time
 from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 from urllib.parse import parse_qs
+from wsgiref.types import StartResponse
+
+from mkdocs.config.defaults import MkDocsConfig
+lazy from mkdocs.livereload import LiveReloadServer
 
 from site_builder.hosts.console import report_of
 from site_builder.hosts.mkdocs import internals
@@ -25,12 +29,6 @@ from site_builder.hosts.mkdocs.preview.turns import Turns
 from site_builder.hosts.mkdocs.preview.watched_files import WatchedFiles
 from site_builder.hosts.rendered_site import IDLE_SHARE, RenderedSite
 from site_builder.renderers.html.markup import markup
-
-if TYPE_CHECKING:
-    from wsgiref.types import StartResponse
-
-    from mkdocs.config.defaults import MkDocsConfig
-    from mkdocs.livereload import LiveReloadServer
 
 log = logging.getLogger("mkdocs.plugins.live_lab")
 

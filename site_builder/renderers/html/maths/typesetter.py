@@ -4,15 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 from xml.etree.ElementTree import Element, tostring
+
+lazy from math_core import LatexError, LatexToMathML
 
 from site_builder.errors import LabError, suggest
 from site_builder.renderers.html.markup import markup
 from site_builder.renderers.html.maths import dialect, mending
-
-if TYPE_CHECKING:
-    from math_core import LatexToMathML
 
 MACROS = Path(__file__).with_name("macros.tex")
 MAX_CHARACTERS = 20_000
@@ -42,8 +40,6 @@ def typeset_together(formulas: Sequence[Formula]) -> list[str | LabError]:
 
 
 def _converter() -> LatexToMathML:
-    from math_core import LatexToMathML
-
     converter = LatexToMathML(
         allow_unreliable_rendering=True,  # \widetilde and its like, which `mending` and our font mend
         fancy_error=False,
@@ -56,8 +52,6 @@ def _converter() -> LatexToMathML:
 
 def _tree(converter: LatexToMathML, formula: Formula, numbers: dict[str, str]) -> Element | LabError:
     """Converts a formula, and adds its labels to `numbers`."""
-    from math_core import LatexError
-
     if len(formula.latex) > MAX_CHARACTERS:
         return _error(formula, f"It has more than {MAX_CHARACTERS:,} characters. Split it.")
     try:

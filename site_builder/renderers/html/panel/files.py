@@ -8,20 +8,18 @@ import json
 from dataclasses import asdict
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from site_builder.content.panels.controls import Control
 from site_builder.content.panels.panel import Live, Panel
 from site_builder.data import values
+from site_builder.data.provider import Bundle
 from site_builder.errors import LabError
 from site_builder.renderers.html import assets
 from site_builder.renderers.html.panel import pyodide
 from site_builder.renderers.html.panel.own_code import own_code
 from site_builder.renderers.output import Output
 from site_builder.sources.digests import LENGTH, Signature, digest, signature
-
-if TYPE_CHECKING:
-    from site_builder.data.provider import Bundle
 
 MAX_BYTES = 100_000_000
 
