@@ -1,13 +1,29 @@
 import os
+import shutil
+from contextlib import suppress
 
 import pytest
 
-from tests.project import Project
+from tests.project import REPOSITORY, Project
+
+CACHE = REPOSITORY / ".cache/live-lab"
 
 
 @pytest.fixture
 def project(tmp_path):
     return Project(tmp_path / "my projéct")
+
+
+@pytest.fixture(scope="session")
+def real_cache(tmp_path_factory):
+    """A copy of the repository's cache. Pytest's workers share it, with all that they train."""
+    base = tmp_path_factory.getbasetemp()
+    shared = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "real-cache"
+    if CACHE.is_dir() and not shared.exists():
+        copy = shutil.copytree(CACHE, base / "cache-copy")
+        with suppress(OSError):  # another worker was quicker
+            copy.rename(shared)
+    return shared
 
 
 def pytest_sessionfinish(session):

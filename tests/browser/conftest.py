@@ -4,7 +4,7 @@ import json
 import os
 import shutil
 import threading
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -12,7 +12,7 @@ from urllib.parse import urlsplit
 
 import pytest
 
-from tests.panel_site import CACHE, publish
+from tests.panel_site import publish
 from tests.project import REPOSITORY, Project
 
 AXE = REPOSITORY / ".cache/tools/node_modules/axe-core/axe.min.js"
@@ -112,18 +112,6 @@ def serve():
 
     with ExitStack() as stack:
         yield start
-
-
-@pytest.fixture(scope="session")
-def real_cache(tmp_path_factory):
-    """A copy of the repository's cache. Pytest's workers share it, with all that they train."""
-    base = tmp_path_factory.getbasetemp()
-    shared = (base.parent if "PYTEST_XDIST_WORKER" in os.environ else base) / "real-cache"
-    if CACHE.is_dir() and not shared.exists():
-        copy = shutil.copytree(CACHE, base / "cache-copy")
-        with suppress(OSError):  # another worker was quicker
-            copy.rename(shared)
-    return shared
 
 
 @pytest.fixture(scope="session")

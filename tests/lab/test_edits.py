@@ -1,41 +1,38 @@
 """What everyday edits to this site's own lab would run again."""
 
-import shutil
+import re
+from contextlib import suppress
 
 import pytest
 
 from site_builder.data.progress import Pending
-from site_builder.engine.session import Session
-from site_builder.engine.settings import Settings
-from tests.project import REPOSITORY
 
 SPECIALIST = "lab/experiments/specialist.py"
+ESTIMATE = re.compile(r" \(about .*\)$")
 
 
-def lab_in(root, **options):
-    return Session(Settings(root, root / "lab", REPOSITORY / ".cache/live-lab"), **options)
+def requests(session):
+    """The sweep, and the teacher's size, which takes no run as long as the teacher holds."""
+    return [lambda: session.results("specialist_size"), lambda: session.call("lab.teacher.teacher_size")]
 
 
 @pytest.fixture
-def copy(project):
-    with lab_in(REPOSITORY) as lab:
-        lab.finish(lambda: lab.results("specialist_size"))
-    shutil.copytree(REPOSITORY / "lab", project.root / "lab")
-    return project
+def would_run(lab_copy, open_lab):
+    """`would_run(path, old, new)` edits a lab whose results are stored, and gives the lines of its status."""
+    with open_lab(lab_copy.root) as session:
+        for request in requests(session):
+            session.finish(request)
 
+    def after_edit(path, old, new):
+        lab_copy.replace(path, old, new)
+        said = []
+        with open_lab(lab_copy.root, dry=True, report=said.append) as session:
+            for request in requests(session):
+                with suppress(Pending):
+                    session.finish(request)
+        return [ESTIMATE.sub("", line) for line in said]
 
-def would_run(project):
-    """With what the teacher's own size would take, which is nothing as long as the teacher holds."""
-    said = []
-    with lab_in(REPOSITORY) as lab:
-        lab.finish(lambda: lab.call("lab.teacher.teacher_size"))
-    with lab_in(project.root, dry=True, report=said.append) as lab:
-        for request in (lambda: lab.results("specialist_size"), lambda: lab.call("lab.teacher.teacher_size")):
-            try:
-                lab.finish(request)
-            except Pending:
-                assert said
-    return said
+    return after_edit
 
 
 @pytest.mark.parametrize(
@@ -62,14 +59,12 @@ def would_run(project):
         ),
     ],
 )
-def test_an_edit_runs_only_the_students_that_it_touches_and_not_the_teacher(copy, path, old, new, said):
-    copy.replace(path, old, new)
-    assert would_run(copy) == [line.format("lab.experiments.specialist") for line in said]
+def test_an_edit_runs_only_the_students_that_it_touches_and_not_the_teacher(would_run, path, old, new, said):
+    assert would_run(path, old, new) == [line.format("lab.experiments.specialist") for line in said]
 
 
-def test_an_edit_to_the_teacher_runs_all_who_learn_from_it(copy):
-    copy.replace("lab/teacher.py", "TEACHER_EPOCHS = 60", "TEACHER_EPOCHS = 61")
-    assert would_run(copy) == [
+def test_an_edit_to_the_teacher_runs_all_who_learn_from_it(would_run):
+    assert would_run("lab/teacher.py", "TEACHER_EPOCHS = 60", "TEACHER_EPOCHS = 61") == [
         "60 trials of specialist_size would run again: lab.teacher.TEACHER_EPOCHS changed",
         "lab.teacher.teacher_size() would run again: lab.teacher.TEACHER_EPOCHS changed",
     ]

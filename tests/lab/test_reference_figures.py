@@ -1,29 +1,27 @@
 """Holds the lab to the figures of the pigeon lab.
 
-The results come from the site's own store, so the suite and a build train each model only once.
+The results come from a copy of the site's store, so the suite trains only what a build has not.
 """
-
-import contextlib
-from pathlib import Path
 
 import pytest
 
-import site_builder
 from lab.model import MLP
 from lab.teacher import TEACHER_HIDDEN
-
-
-def results(name):
-    with contextlib.chdir(Path(__file__).parents[2]):
-        return site_builder.results(name)
+from tests.project import REPOSITORY
 
 
 @pytest.fixture(scope="module")
-def sweep():
+def results(open_lab):
+    with open_lab(REPOSITORY) as session:
+        yield lambda name: session.finish(lambda: session.results(name))
+
+
+@pytest.fixture(scope="module")
+def sweep(results):
     return results("specialist_size")
 
 
-def test_the_teacher():
+def test_the_teacher(results):
     r = results("baselines")
     assert MLP([12, *TEACHER_HIDDEN, 20]).params.size == 140_052
     assert r.value("target_ap", model="teacher") == pytest.approx(0.9885, abs=0.005)
@@ -61,7 +59,7 @@ def test_width_2_is_unstable(sweep, head):
     assert sweep.std("target_ap", width=2, head=head) == pytest.approx(0.33, abs=0.03)
 
 
-def test_the_quick_runs_at_width_4():
+def test_the_quick_runs_at_width_4(results):
     rows = results("run_specialist_head").where(width=4).rows
     assert {row["head"]: row["target_ap"] for row in rows} == pytest.approx(
         {
