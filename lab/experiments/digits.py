@@ -5,7 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from lab.arrays import Floats, Labels
-from lab.experiments.specialist import SEEDS, distill, grouping, spec_distill
+from lab.experiments.specialist import (
+    SEEDS,
+    distill,
+    grouping,
+    lookalikes,
+    spec_distill,
+)
 from lab.metrics import average_precision, probabilities
 from lab.model import MLP
 from lab.network import Network
@@ -17,7 +23,7 @@ from site_builder import experiment, step
 N_PIXELS = 64
 N_DIGITS = 10
 N_LABELLED, N_UNLABELLED = 400, 800
-N_RIVALS = 3
+N_SIBLINGS = 3
 TEACHER_HIDDEN = (128, 128)
 STEPS, RATE = 600, 1e-2
 WIDTHS = [2, 4, 8]
@@ -63,12 +69,12 @@ def digit_generalist(width: int, seed: int) -> Network:
 def digit_groups(digit: int) -> dict[str, Floats]:
     """A digit's siblings are those that the teacher finds most like it."""
     d = digits()
-    likeness = digit_teacher().model.logits(d.X[d.y == digit]).mean(axis=0)
-    rivals = [int(c) for c in np.argsort(-likeness) if c != digit][:N_RIVALS]
+    logits = digit_teacher().model.logits(d.X[d.y == digit])
+    siblings = lookalikes(logits, digit, N_SIBLINGS)
     rest = [0] * N_DIGITS
     return {
         "binary": grouping([digit], rest),
-        "siblings": grouping([digit, *rivals], rest),
+        "siblings": grouping([digit, *siblings], rest),
     }
 
 

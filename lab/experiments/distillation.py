@@ -3,7 +3,7 @@
 import numpy as np
 
 from lab.arrays import Floats, softmax
-from lab.experiments.specialist import SEEDS, groups, spec_eval
+from lab.experiments.specialist import ALL_SEEDS, groups, spec_eval
 from lab.metrics import evaluate
 from lab.teacher import student, teacher
 from lab.train import CE, KD, STUDENT_STEPS, FixedSource, train
@@ -33,13 +33,13 @@ def lesson_source(lesson: str) -> FixedSource:
             "width": WIDTHS,
             "lesson": ["transfer set"],
             "temperature": TEMPERATURES,
-            "seed": SEEDS,
+            "seed": ALL_SEEDS,
         },
         {
             "width": WIDTHS,
             "lesson": ["labelled inputs", "labels"],
             "temperature": [1],
-            "seed": SEEDS,
+            "seed": ALL_SEEDS,
         },
     ],
 )
@@ -62,7 +62,7 @@ def group_first(logits: Floats, Gm: Floats) -> Floats:
     grid={
         "order": ["soften first", "group first"],
         "temperature": TEMPERATURES,
-        "seed": SEEDS,
+        "seed": ALL_SEEDS,
     },
 )
 def grouping_order(order: str, temperature: float, seed: int) -> dict[str, float]:

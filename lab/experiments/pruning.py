@@ -3,16 +3,17 @@
 import numpy as np
 
 from lab.arrays import Floats
-from lab.experiments.specialist import SEEDS, groups, spec_distill, spec_eval
+from lab.experiments.specialist import ALL_SEEDS, groups, spec_distill, spec_eval
 from lab.model import MLP
 from lab.prune import collapse, importance, prune
 from lab.teacher import teacher
-from lab.world import N_CLASSES, N_INPUTS, World, data
+from lab.world import N_CLASSES, N_INPUTS, N_TRAIN, World, data
 from site_builder import experiment, step
 
 RANKINGS = ["bird", "all classes"]
 NETWORKS = ["pruned for bird", "pruned for all classes", "fresh"]
 N_CALIBRATION = 2_000
+N_SLICES = N_TRAIN // N_CALIBRATION
 RECOVERY_STEPS = 1_000
 
 
@@ -32,12 +33,16 @@ def neuron_scores(ranking: str) -> list[list[Floats]]:
 def pruned_teacher(width: int, ranking: str, Gm: Floats, seed: int) -> MLP:
     """The teacher, cut to `width` and collapsed. The seed picks the scores' slice."""
     scores = neuron_scores(ranking)
-    return collapse(prune(teacher().model, scores[seed % len(scores)], width), Gm)
+    return collapse(prune(teacher().model, scores[seed % N_SLICES], width), Gm)
 
 
 @experiment(
     title="What is left straight after the cut?",
-    grid={"width": [8, 16, 32, 64, 128, 256], "ranking": RANKINGS, "seed": SEEDS},
+    grid={
+        "width": [8, 16, 32, 64, 128, 256],
+        "ranking": RANKINGS,
+        "seed": range(N_SLICES),
+    },
 )
 def pruning_damage(width: int, ranking: str, seed: int) -> dict[str, float]:
     """The pruned teacher with a binary head, before any training."""
@@ -50,7 +55,7 @@ def pruning_damage(width: int, ranking: str, seed: int) -> dict[str, float]:
         "width": [8, 16, 32],
         "network": NETWORKS,
         "head": ["binary", "supers"],
-        "seed": SEEDS,
+        "seed": ALL_SEEDS,
     },
 )
 def pruning(

@@ -4,7 +4,7 @@ import numpy as np
 
 from lab.arrays import Floats
 from lab.experiments.pruning import pruned_teacher
-from lab.experiments.specialist import SEEDS, groups, spec_distill, spec_eval
+from lab.experiments.specialist import ALL_SEEDS, groups, spec_distill, spec_eval
 from lab.teacher import student, teacher
 from lab.train import STUDENT_STEPS
 from lab.world import TARGET, World, data, transfer_classes
@@ -41,7 +41,7 @@ def recovery_inputs(diet: str, seed: int) -> Floats:
 
 @experiment(
     title="What should a specialist be shown?",
-    grid={"diet": DIETS, "network": ["fresh", "pruned"], "seed": SEEDS},
+    grid={"diet": DIETS, "network": ["fresh", "pruned"], "seed": ALL_SEEDS},
 )
 def recovery_data(
     diet: str, network: str, seed: int, steps: int = STUDENT_STEPS

@@ -10,9 +10,12 @@ from lab.train import CE, KD, FixedSource, train
 from lab.world import N_CLASSES, TARGET, World, data
 from site_builder import experiment
 
+TITLE = "How small can a one-class specialist be?"
 HEADS = ["generalist", "binary labels", "binary", "siblings", "supers"]
 WIDTHS = [2, 4, 8, 16, 32]
 SEEDS = [0, 1, 2]
+MORE_SEEDS = [3, 4, 5]  # with three alone, most intervals are too wide to tell
+ALL_SEEDS = SEEDS + MORE_SEEDS
 
 
 def groups(world: World) -> dict[str, Floats]:
@@ -32,6 +35,12 @@ def grouping(apart: list[int], rest: list[int]) -> Floats:
     keys[apart] = np.arange(len(apart))
     distinct, columns = np.unique(keys, return_inverse=True)
     return one_hot(columns, len(distinct))
+
+
+def lookalikes(logits: Floats, target: int, n: int) -> list[int]:
+    """The n other classes with the highest mean logit on examples of `target`."""
+    ranked = np.argsort(-logits.mean(axis=0))
+    return [int(c) for c in ranked if c != target][:n]
 
 
 def spec_distill(
@@ -82,12 +91,21 @@ def train_student(
 
 
 @experiment(
-    title="How small can a one-class specialist be?",
+    title=TITLE,
     grid={"width": WIDTHS, "head": HEADS, "seed": SEEDS},
 )
 def specialist_size(width: int, head: str, seed: int) -> dict[str, float]:
     """Every kind of student at every width, on the full budget."""
     return spec_eval(train_student(width, head, seed))
+
+
+@experiment(
+    title=TITLE,
+    grid={"width": WIDTHS, "head": HEADS, "seed": MORE_SEEDS},
+)
+def specialist_repeats(width: int, head: str, seed: int) -> dict[str, float]:
+    """Pages add these to `specialist_size`, whose seeds are the pigeon lab's."""
+    return specialist_size(width, head, seed)
 
 
 @experiment(
