@@ -77,23 +77,25 @@ nav:
       - Task-aware pruning: methods/pruning.md
       - On real data: real-data.md
       - Build a specialist (notebook): notebooks/build-a-specialist.ipynb
-  - Manual:
+  - Tutorial:
       - manual/start.md
+  - How-to guides:
+      - manual/guides/sync.md
+      - manual/guides/references.md
+      - manual/guides/notebooks.md
+      - manual/guides/publishing.md
+      - manual/clusters.md
+      - manual/guides/hosts.md
+  - Reference:
       - manual/experiments.md
-      - manual/pages.md
-      - manual/statistics.md
-      - manual/values.md
-      - manual/tables.md
-      - manual/figures.md
-      - manual/references.md
-      - manual/panels.md
-      - manual/notebooks.md
+      - manual/writing/pages.md
+      - manual/writing/statistics.md
+      - manual/writing/values.md
+      - manual/writing/tables.md
+      - manual/writing/figures.md
+      - manual/writing/panels.md
       - manual/staleness.md
       - manual/commands.md
-      - manual/publishing.md
-      - manual/sync.md
-      - manual/hosts.md
-      - manual/clusters.md
       - manual/limits.md
       - manual/store.md
       - manual/benchmarks.md
