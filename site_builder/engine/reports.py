@@ -48,6 +48,7 @@ class FileReport:
 class Report:
     modules: dict[str, bool] = field(default_factory=dict)  # project modules asked for: whether each loaded
     ran: set[str] = field(default_factory=set)
+    ran_on_import: set[str] = field(default_factory=set)  # while the task's own module was imported
     called_back: set[str] = field(default_factory=set)  # the functions in `ran` that a library called
     fetched: set[str] = field(default_factory=set)
     annotated: set[str] = field(default_factory=set)  # modules whose annotations a library read

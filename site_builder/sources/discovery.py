@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from site_builder.errors import LabError, suggest
-from site_builder.sources.fingerprints.purity import EXPERIMENT
-from site_builder.sources.origins import OTHER, Decorated, Origins
+from site_builder.sources.fingerprints.purity import EXPERIMENT, LIBRARY
+from site_builder.sources.origins import Decorated, Origins
 
 
 @dataclass(frozen=True)
@@ -50,4 +50,4 @@ def discover(origins: Origins) -> Catalogue:
 def _is_experiment(function: Decorated, origins: Origins) -> bool:
     """A project may also wrap the decorator in one of its own, under the same name."""
     role = origins.role(function["decorator"])
-    return role == EXPERIMENT or (role == OTHER and function["decorator"].endswith(".experiment"))
+    return role == EXPERIMENT or (role != LIBRARY and function["decorator"].endswith(".experiment"))

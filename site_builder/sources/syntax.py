@@ -36,9 +36,12 @@ def functions(tree: ast.Module) -> list[tuple[str, Function]]:
 
 def chain(node: ast.AST) -> Chain:
     """The parts of a dotted name, or nothing for any other expression."""
-    if isinstance(node, ast.Attribute):
-        return (*start, node.attr) if (start := chain(node.value)) else ()
-    return (node.id,) if isinstance(node, ast.Name) else ()
+    match node:
+        case ast.Name(name):
+            return (name,)
+        case ast.Attribute(owner, name) | ast.Call(ast.Name("getattr"), [owner, ast.Constant(str(name))]):
+            return (*start, name) if (start := chain(owner)) else ()
+    return ()
 
 
 def callee(node: ast.expr) -> ast.expr:

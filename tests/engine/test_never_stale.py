@@ -84,6 +84,23 @@ IN_HELPER = {
         "R = []\nclass M:\n    def __init__(self, k):\n        R.append(k)\nA = M(10)\n"
         "spare = lambda: A\nf = lambda: R[0]"
     ),
+    "function called on import": "def g():\n    return 10\nK = g()\nf = lambda: K",
+    "memoised on import": (
+        "import functools\n@functools.cache\ndef g():\n    return 10\nSPARE = g()\nf = lambda: g()"
+    ),
+    "registry behind a lambda": (
+        "R = {}\ndef add(k):\n    return lambda g: R.setdefault('a', k)\n@add(10)\ndef a(): ...\n"
+        "f = lambda: R['a']"
+    ),
+    "item filled in": "R = {}\nR['a'] = 0\nR['a'] = 10\nf = lambda: R['a']",
+    "effect behind two calls": (
+        "R = []\ndef h(k):\n    R.append(k)\ndef g(k):\n    return h(k)\nSPARE = g(10)\nf = lambda: R[0]"
+    ),
+    "item set by a call": "R = {}\ndef g(k):\n    R['a'] = k\nSPARE = g(10)\nf = lambda: R['a']",
+    "iterator read by a call": (
+        "G = (n for n in range(99))\ndef g(k):\n    return list(zip(range(k), G))\n"
+        "SPARE = g(10)\nf = lambda: next(G)"
+    ),
     "forked process": (
         "import multiprocessing\ndef g():\n    return 10\n"
         "def f():\n    with multiprocessing.get_context('fork').Pool(1) as pool:\n"
@@ -212,6 +229,14 @@ def test_an_edit_is_seen_however_it_is_reached(bench, name):
         (
             "from lab.base import R\nf = lambda: sum(R)",
             "from lab.base import R\nimport lab.plugin\nf = lambda: sum(R)",
+        ),
+        (
+            "from lab.base import R\nlazy import lab.plugin\nf = lambda: sum(R)",
+            "from lab.base import R\nimport lab.plugin\nf = lambda: sum(R)",
+        ),
+        (
+            "from lab.base import R\nimport lab.plugin\nf = lambda: -sum(R)",
+            "from lab.base import R\nlazy import lab.plugin\nf = lambda: -sum(R)",
         ),
         (
             "class A: pass\nf = lambda: 10 * hasattr(A(), 'm')",

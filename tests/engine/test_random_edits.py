@@ -1,4 +1,4 @@
-"""Random edits to generated labs: each incremental build must equal a build from an empty cache.
+"""Random edits to generated labs: each incremental build must equal plain Python, a process per trial.
 
 For a longer run, with a count of needless runs:
 LIVE_LAB_EDITS=500 pytest -s tests/engine/test_random_edits.py
@@ -6,6 +6,9 @@ LIVE_LAB_EDITS=500 pytest -s tests/engine/test_random_edits.py
 
 import os
 import random
+import shutil
+import subprocess
+import sys
 from dataclasses import dataclass, replace
 
 from tests.engine.bench import EXP
@@ -27,9 +30,33 @@ FORMS = {
     "step": ("@step\ndef {n}():\n    return {x}", "{n}()"),
     "file": ("def {n}():\n    return int(open('lab/{n}.txt').read()) + {x}", "{n}()"),
     "variable": ("def {n}():\n    return int(os.environ['LAB_{n}']) + {x}", "{n}()"),
+    "native": ("def {n}():\n    return read_in_c(b'lab/%s.txt' % b'{n}') + {x}", "{n}()"),
+    "child": (
+        "def {n}():\n    return int(subprocess.check_output(['cat', 'lab/{n}' + '.txt'])) + {x}",
+        "{n}()",
+    ),
+    "saved": (
+        "@step\ndef save_{n}():\n    Path('{n}.out').write_text(str({x}))\n"
+        "def {n}():\n    save_{n}()\n    return int(Path('{n}.out').read_text())",
+        "{n}()",
+    ),
+    "library state": (
+        "def {n}():\n    owner = vars(math).setdefault('{n}', os.getpid())\n"
+        "    return 1000 * (owner not in (os.getpid(), os.getppid())) + {x}",
+        "{n}()",
+    ),
 }
+FROM_OUTSIDE = ("file", "variable", "native", "child")
+STEPS = ("step", "saved")
 ON_IMPORT = ("constant", "default", "field")
-HEADER = "import dataclasses, functools, os\nfrom site_builder import step\n"
+HEADER = """import ctypes, dataclasses, functools, math, os, subprocess
+from pathlib import Path
+from site_builder import step
+def read_in_c(path):
+    c, text = ctypes.CDLL(None), ctypes.create_string_buffer(9)
+    return c.read(c.open(path, 0), text, 8) and int(text.value)
+"""
+PLAIN_PYTHON = "import sys; from lab.exp import demo; print(demo(int(sys.argv[1]))['score'])"
 
 
 @dataclass(frozen=True)
@@ -62,7 +89,7 @@ class Model:
         earlier = list(self.terms)[: int(term.name[1:])]
         known = [name for name in earlier if self.terms[name].module <= term.module]
         if term.form in ON_IMPORT:  # a module cannot wait for its own step while it is being imported
-            known = [name for name in known if all(self.terms[n].form != "step" for n in self.behind(name))]
+            known = [name for name in known if not self.steps(name)]
         return tuple(self.rng.sample(known, min(len(known), self.rng.randrange(3))))
 
     def behind(self, name):
@@ -89,7 +116,7 @@ class Model:
             self.widths = rng.sample(range(4), 3)
 
     def steps(self, name):
-        return any(self.terms[each].form == "step" for each in self.behind(name))
+        return any(self.terms[each].form in STEPS for each in self.behind(name))
 
     def read(self, name, module):
         term = self.terms[name]
@@ -102,14 +129,12 @@ class Model:
 
     def value(self, name):
         term = self.terms[name]
-        return (
-            term.number + term.outside * (term.form in ("file", "variable")) + sum(map(self.value, term.uses))
-        )
+        return term.number + term.outside * (term.form in FROM_OUTSIDE) + sum(map(self.value, term.uses))
 
     def state(self, width):
         """All that the trial's number comes from."""
         terms = [self.terms[name] for name in sorted(self.behind(self.roots[width]))]
-        return width, tuple((self.code(t), t.outside * (t.form in ("file", "variable"))) for t in terms)
+        return width, tuple((self.code(t), t.outside * (t.form in FROM_OUTSIDE)) for t in terms)
 
     def write(self, bench, monkeypatch):
         for index, module in enumerate(MODULES):
@@ -123,6 +148,7 @@ class Model:
         for term in self.terms.values():
             bench.write({f"lab/{term.name}.txt": str(term.outside)})
             monkeypatch.setenv(f"LAB_{term.name}", str(term.outside))
+        bench.write({"lab/__init__.py": ""})
         picks = "".join(
             f"\ndef pick{w}():\n    return {self.read(name, '')}" for w, name in self.roots.items()
         )
@@ -130,20 +156,28 @@ class Model:
         bench.replace(EXP, "[1, 2]", str(self.widths))
 
 
-def test_incremental_builds_equal_fresh_ones(bench, monkeypatch, tmp_path):
+def plain_python(root, width):
+    command = [sys.executable, "-B", "-c", PLAIN_PYTHON, str(width)]
+    return int(subprocess.check_output(command, cwd=root))
+
+
+def test_incremental_builds_equal_plain_python(bench, either_way, monkeypatch, tmp_path):
     trials = runs = needless = 0
     for seed in range(EDITS // EDITS_PER_LAB):
         model, known = Model(random.Random(seed)), set()
+        for file in bench.root.glob("*.out"):
+            file.unlink()
         for edit in range(EDITS_PER_LAB + 1):
             model.write(bench, monkeypatch)
             run = bench.run(cache_dir=tmp_path / f"cache-{seed}")
-            fresh = bench.run(cache_dir=tmp_path / f"cache-{seed}-{edit}")
+            copy = shutil.copytree(bench.root / "lab", tmp_path / f"plain-{seed}-{edit}/lab")
+            plain = [plain_python(copy.parent, width) for width in model.widths]
             expected = [width + model.value(model.roots[width]) for width in model.widths]
-            assert run.scores == fresh.scores == expected, f"stale: lab {seed}, edit {edit}"
+            assert run.scores == plain == expected, f"stale: lab {seed}, edit {edit}"
             new = set(map(model.state, model.widths)) - known
             known |= new
             if edit:
                 trials, runs, needless = trials + 3, runs + run.trials, needless + run.trials - len(new)
             model.edit()
     print(f"\n{EDITS} edits, {trials} trials: 0 stale, {runs} run again, {needless} of them needlessly")
-    assert runs < trials * 0.75
+    assert runs < trials * 0.75 or either_way == "portable"  # there, any data file counts

@@ -67,6 +67,8 @@ HARMLESS = {
     "variable annotated": (HELPER, "K = 10", "K: int = 10"),
     "local renamed": (HELPER, "spare = int(DATA.read_text())\n        return self.k + spare",
                       "extra = int(DATA.read_text())\n        return self.k + extra"),
+    "value computed for others": (HELPER, "if __name__", "LATER = spare() + Model().unused()\nif __name__"),
+    "table filled in for others": (HELPER, "def spare", "TABLE = {}\nTABLE['a'] = 1\ndef spare"),
     "method added": (HELPER, "    def unused", "    def save(self, path):\n        pass\n\n    def unused"),
     "subclass added": (HELPER, "def spare", "class Wide(Model):\n    k = 99\ndef spare"),
     "library imported for another experiment": (

@@ -109,6 +109,7 @@ class Tracer:
             fetched=frozenset(report.fetched),
             scripts=tuple(report.scripts),
             called_back=frozenset(report.called_back),
+            ran_on_import=frozenset(report.ran_on_import),
             whole=frozenset(whole),
             annotated=frozenset(report.annotated),
         )

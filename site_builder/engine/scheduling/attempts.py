@@ -74,7 +74,7 @@ class Attempts:
             self.others.remake(producer)
         inputs = self.others.inputs_of(task, set())  # before, in case an input moves meanwhile
         outcome, trace = self._run_until_settled(task, force)
-        trace |= self.others.inputs_of(task, outcome.report.ran) | inputs
+        trace |= self.others.inputs_of(task, outcome.report.ran | outcome.report.ran_on_import) | inputs
         return self._save(task, outcome, trace, keep), outcome
 
     def _run_until_settled(self, task: Task, force: bool) -> tuple[Outcome, Trace]:

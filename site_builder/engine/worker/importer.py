@@ -7,7 +7,7 @@ from importlib.machinery import ModuleSpec
 from types import FrameType, ModuleType
 
 from site_builder.engine.worker.channel import Channel
-from site_builder.engine.worker.marks import MARKS, compile_marked, marks_for
+from site_builder.engine.worker.marks import MARKS, compile_marked, forget_reads, marks_for
 from site_builder.engine.worker.watch.events import Mode
 from site_builder.engine.worker.watch.tracker import CALLED_BACK, RAN, Tracker
 from site_builder.sources.finder import module_spec
@@ -24,6 +24,7 @@ class Importer:
         self.executed: Callable[[], None] = lambda: None
         self.by_file: dict[str, Module] = {}
         self._modules: dict[str, Fetched | None] = {}
+        self._marks: list[ModuleType] = []
         self._libraries: dict[str, bool] = {}
 
     def is_library(self, package: str) -> bool:
@@ -57,6 +58,13 @@ class Importer:
         """A task's own module is the project's, even if a package of that name is installed."""
         self._fetch(module.partition(".")[0])
 
+    def start_afresh(self) -> None:
+        """Sets aside the functions that have run so far, so that each is noted again if a task runs it."""
+        report = self.tracker.report
+        report.ran_on_import, report.ran = report.ran, set()
+        for marks in self._marks:
+            forget_reads(marks)
+
     def _fetch(self, name: str) -> Fetched | None:
         """A process that a task forked cannot ask the build, and imports from the disk."""
         if name not in self._modules and not self.tracker.in_child:
@@ -70,7 +78,8 @@ class Importer:
         bare = {name: place for name, place in deferred.items() if f"{module.name}:{name}" != self.described}
         with self.tracker.paused():
             code = compile_marked(module, file, bare)
-        vars(target)[MARKS] = marks_for(module.name, self._note_call)
+        self._marks.append(marks_for(module.name, self._note_call))
+        vars(target)[MARKS] = self._marks[-1]
         with self.tracker.acting(Mode.TASK):
             exec(code, vars(target))
         self.tracker.report.modules[module.name] = True

@@ -46,3 +46,8 @@ def marks_for(module: str, note: Callable[[str, FrameType | None], None]) -> Mod
 
     vars(marks)["__getattr__"] = first_read
     return marks
+
+
+def forget_reads(marks: ModuleType) -> None:
+    for attribute in [each for each in vars(marks) if each.startswith(PREFIX)]:
+        delattr(marks, attribute)

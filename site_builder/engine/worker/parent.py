@@ -95,6 +95,7 @@ class Parent:
             return error
         self._is_importing = False
         tracker.finish()
+        self.importer.start_afresh()
         self.packages.finish()
         classes = hooked_classes(report.modules)
         report.fetched.update(classes)

@@ -157,7 +157,7 @@ def _digests(parts: Outline) -> Digests:
             owner: {name: piece.digest for name, piece in methods.items()}
             for owner, methods in parts.methods.items()
         },
-        "effects": [_effect(each) for each in parts.effects],
+        "effects": [_effect(each) for each in parts.effects if not getattr(each, "is_lazy", False)],
         "deferred": parts.deferred,
     }
 

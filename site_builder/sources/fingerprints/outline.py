@@ -11,7 +11,15 @@ from site_builder.errors import LabError
 from site_builder.sources.digests import digest
 from site_builder.sources.fingerprints import canonical
 from site_builder.sources.fingerprints.pieces import Piece, piece_of
-from site_builder.sources.fingerprints.purity import EXPERIMENT, LIBRARY, STEP, Purity
+from site_builder.sources.fingerprints.purity import (
+    CONSTRUCTS,
+    EXPERIMENT,
+    LIBRARY,
+    PROJECT,
+    PURE,
+    STEP,
+    Purity,
+)
 from site_builder.sources.module import Module
 from site_builder.sources.syntax import (
     GRID,
@@ -39,6 +47,7 @@ class Imported(NamedTuple):
 
     module: str
     is_used: bool  # False if nothing mentions the name, so that it can only be there for its effect
+    is_lazy: bool  # it runs only when the name is first used
 
 
 @dataclass
@@ -69,7 +78,7 @@ class _Cutter:
         self.package, self.roles, self.tree = module.package, roles, module.parse()
         canonical.drop_prose(self.tree)
         self.names = Names(self.tree, module.package)
-        self.purity = Purity(self.tree, self.names, roles)
+        self.purity = Purity(self.tree, self.names, module.name)
         self.outline = Outline(imports=self.names.imports)
         self.words = canonical.words_in(self.tree)
         loads = (node for node in ast.walk(self.tree) if isinstance(node, ast.Name))
@@ -85,12 +94,27 @@ class _Cutter:
         self._cut_bodies()
         bodies = {name: body.digest for name, body in self.outline.bodies.items() if OPTIONS not in name}
         self.outline.digest = digest([canonical.written(self.tree), bodies])
-        for node in self.tree.body:
+        for node in self._with_items_filled_in(self.tree.body):
             if imports := list(imported(node, self.package)):
                 self._sort_import(node, imports)
             else:
                 self._sort_statement(node)
         return self.outline
+
+    def _with_items_filled_in(self, statements: list[ast.stmt]) -> list[ast.stmt]:
+        """Reads `TABLE = {}` and the `TABLE["key"] = value` lines right after it as one dict."""
+        merged: list[ast.stmt] = []
+        for node in statements:
+            match merged[-1:], node:
+                case (
+                    [ast.Assign([ast.Name(name)], ast.Dict() as table)],
+                    ast.Assign([ast.Subscript(ast.Name(owner), ast.Constant() as key)], value),
+                ) if owner == name:
+                    table.keys.append(key)
+                    table.values.append(value)
+                case _:
+                    merged.append(node)
+        return merged
 
     def _cut_bodies(self) -> None:
         """Takes the functions' bodies, their annotations and our decorators' options out of the tree."""
@@ -122,13 +146,17 @@ class _Cutter:
         """A grid is no part of a trial's code, and a time limit is no part of a step's."""
         options: list[ast.AST] = []
         for index, decorator in enumerate(function.decorator_list):
-            role = self.purity.role(callee(decorator))
+            role = self.roles.get(self.names.full(callee(decorator)))
             if role == EXPERIMENT and isinstance(decorator, ast.Call):
-                if not self.purity.calls_harmlessly(decorator):
+                if self._roles_needed(self.purity.of(decorator)):
                     self.outline.deferred[name] = index
                 options += [*decorator.args, *map(_without_plain_title, decorator.keywords)]
                 function.decorator_list[index] = decorator.func
-            elif role == STEP and isinstance(decorator, ast.Call) and self.purity.calls_harmlessly(decorator):
+            elif (
+                role == STEP
+                and isinstance(decorator, ast.Call)
+                and not self._roles_needed(self.purity.of(decorator))
+            ):
                 options += decorator.keywords
                 decorator.keywords = [each for each in decorator.keywords if each.arg not in SCHEDULING]
                 if not decorator.keywords and not decorator.args:
@@ -137,13 +165,18 @@ class _Cutter:
 
     def _decorator_reads_annotations(self, function: Function) -> bool:
         listed = any(self.names.full(callee(each)) in READ_ANNOTATIONS for each in function.decorator_list)
-        return listed or not self.purity.are_harmless(function.decorator_list)
+        return listed or bool(self._roles_needed(self.purity.of_decorators(function.decorator_list)))
+
+    def _roles_needed(self, needs: set[str]) -> set[str]:
+        """Our own decorators aside."""
+        return {self.roles.get(need, PROJECT) for need in needs} - {EXPERIMENT, STEP}
 
     def _sort_import(self, node: ast.stmt, imports: list[Import]) -> None:
         for each in imports:
             self.outline.definitions[each.name] = Piece(digest([each.target, self.effects_so_far]))
             is_whole = each.loads == ".".join(each.target)  # else `import a.b` may be there for b's effect
-            self.outline.effects.append(Imported(each.loads, is_whole and each.name in self.mentioned))
+            is_used = is_whole and each.name in self.mentioned
+            self.outline.effects.append(Imported(each.loads, is_used, bool(getattr(node, "is_lazy", False))))
         if any(map(self._place_matters, imports)):
             self._add_effect(Piece(digest(canonical.written(node))))
 
@@ -159,8 +192,9 @@ class _Cutter:
         names, whole = bound(node), piece_of([node], self.package)
         is_value = not isinstance(node, Function | ast.ClassDef)
         mentions = {name[0] for name in whole.names}
-        is_pure = self.purity.is_definition(node)
-        is_object = not is_pure and self.purity.is_construction(node)
+        roles = self._roles_needed(self.purity.of_statement(node))
+        is_pure = roles <= {PURE} and "__lazy_modules__" not in names
+        is_object = is_value and roles - {PURE} == {CONSTRUCTS}
         is_object = is_object and names <= self.mentioned and not mentions & self.changeable
         is_tainted = is_value and bool(mentions & self.stateful)
         self.outline.has_class_hooks |= any(map(_hooks_subclasses, ast.walk(node)))

@@ -1,15 +1,22 @@
 """Tells a definition, which only gives a name a value, from a statement that may have any effect.
 
+A piece of code *needs* the functions and classes that it calls. It has no effect if none of them has.
+
 The lists here name what is known to change nothing else. All that is not listed counts as an effect.
 """
 
 import ast
-from collections.abc import Iterable, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator
 
-from site_builder.sources.syntax import Function, Names, callee, chain
+from site_builder.sources.syntax import Function, Names, bound, callee, chain
 
-# The roles of an imported name, as `Origins` finds them.
-EXPERIMENT, STEP, LIBRARY, PLAIN_CLASS = "experiment", "step", "library", "plain class"
+# The roles of a dotted name, as `Origins` finds them.
+EXPERIMENT, STEP = "experiment", "step"
+PURE = "pure"  # calling it changes nothing else
+CONSTRUCTS = "constructs"  # calling it also makes a library's objects, which by custom changes nothing else
+LIBRARY, PROJECT = "library", "project"  # anything else
+UNKNOWN = "?"  # among the needs of code that may do anything
 
 HARMLESS_MODULES = "abc collections dataclasses enum fractions functools itertools math re typing"
 HARMLESS_BUILTINS = """abs all any bool bytes classmethod complex dict enumerate filter float frozenset int
@@ -24,10 +31,18 @@ HARMLESS = frozenset(
         *(f"numpy.{name}" for name in HARMLESS_NUMPY.split()),
         *(f"os.path.{name}" for name in ("abspath", "dirname", "join")),
         *(f"pathlib.{name}" for name in ("Path", "PurePath", "PurePosixPath", "Path.cwd", "Path.home")),
-        *("contextlib.contextmanager", "decimal.Decimal", "logging.getLogger", "numba.jit", "numba.njit"),
+        *(
+            "contextlib.contextmanager",
+            "os.getenv",
+            "os.environ.get",
+            "decimal.Decimal",
+            "logging.getLogger",
+            "numba.jit",
+            "numba.njit",
+        ),
     ]
 )
-READING_METHODS = """absolute as_posix astype expanduser items joinpath keys lower read_bytes read_text
+READING_METHODS = """absolute as_posix astype expanduser items joinpath keys lower read read_bytes read_text
     relative_to reshape resolve round split splitlines strip tolist values with_name with_suffix"""
 READS_ONLY = frozenset(READING_METHODS.split())
 CALLERS = ("builtins.map", "builtins.filter", "functools.reduce", "itertools.starmap")
@@ -43,114 +58,134 @@ CONSTRUCTORS = ("__init__", "__new__", "__post_init__")
 
 
 class Purity:
-    """Judges the statements of one module. `roles` says what its imported names are."""
+    """Finds what the code of one module needs, as dotted names."""
 
-    def __init__(self, tree: ast.Module, names: Names, roles: Mapping[str, str]) -> None:
-        self.names, self.roles = names, roles
-        self.plain_classes: set[str] = set()  # making an instance of one changes nothing but the instance
-        for node in tree.body:
-            if isinstance(node, ast.ClassDef) and self._is_plain_class(node):
-                self.plain_classes.add(node.name)
+    def __init__(self, tree: ast.Module, names: Names, module: str) -> None:
+        self.tree, self.names, self.module = tree, names, module
+        self._bindings = Counter(name for node in tree.body for name in bound(node))
+        values = (node for node in tree.body if isinstance(node, ast.Assign | ast.AnnAssign))
+        # Merely reading an iterator changes it, and a call may give one.
+        self._consumable = {
+            name for node in values if self._may_be_iterator(node.value) for name in bound(node)
+        }
 
-    def role(self, node: ast.expr) -> str | None:
-        return self.roles.get(self.names.full(node))
-
-    def is_definition(self, node: ast.stmt) -> bool:
+    def of_statement(self, node: ast.stmt) -> set[str]:
+        """What it takes for a statement at the top level, or in a class, to be a definition."""
         if isinstance(node, Function):
-            return self.are_harmless(node.decorator_list) and self.calls_harmlessly(node.args)
-        if isinstance(node, ast.ClassDef):
-            header = self.are_harmless(node.decorator_list) and all(map(self.calls_harmlessly, node.bases))
-            return header and not node.keywords and all(map(self.is_definition, node.body))
+            return self.of_decorators(node.decorator_list) | self.of(node.args)
+        if isinstance(node, ast.ClassDef) and not node.keywords:
+            body = (need for statement in node.body for need in self.of_statement(statement))
+            return {*self.of_decorators(node.decorator_list), *self.of(*node.bases), *body}
+        if isinstance(node, ast.Assign | ast.AnnAssign) and not _changed_by(node):
+            return {UNKNOWN} if self._is_iterator(node.value) else self.of(node)
+        return set() if isinstance(node, ast.Pass | ast.TypeAlias) else {UNKNOWN}
+
+    def of_decorators(self, decorators: Iterable[ast.expr]) -> set[str]:
+        return {need for each in decorators for need in (*self._of_callee(callee(each)), *self.of(each))}
+
+    def of(self, *nodes: ast.AST) -> set[str]:
+        """What evaluating these calls. The body of a lambda is not evaluated."""
+        needs: set[str] = set()
+        for node in nodes:
+            if isinstance(node, ast.NamedExpr | ast.Yield | ast.YieldFrom | ast.Await):
+                needs.add(UNKNOWN)
+            elif isinstance(node, ast.Call) and not chain(node):
+                needs |= self._of_call(node)
+            needs |= (
+                self.of(node.args) if isinstance(node, ast.Lambda) else self.of(*ast.iter_child_nodes(node))
+            )
+        return needs
+
+    def of_callables(self) -> dict[str, set[str]]:
+        """What a call of each of the module's functions, classes and methods needs."""
+        found = dict(each for node in self.tree.body for each in self._callables(node))
+        return {name: needs for name, needs in found.items() if self._bindings[name.partition(".")[0]] == 1}
+
+    def _callables(self, node: ast.stmt) -> Iterator[tuple[str, set[str]]]:
+        if isinstance(node, ast.FunctionDef):
+            yield node.name, self._of_function(node)
+        elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
+            needs = self._of_body(node.value, [ast.Return(node.value.body)])
+            yield from ((name, needs) for name in bound(node))
+        elif isinstance(node, ast.ClassDef):
+            methods = [each for each in node.body if isinstance(each, ast.FunctionDef)]
+            making = [self._of_function(each) for each in methods if each.name in CONSTRUCTORS]
+            bases = [self._of_callee(base) for base in node.bases]
+            has_factory = any(getattr(each, "arg", "") == "default_factory" for each in ast.walk(node))
+            yield node.name, self.of_statement(node).union(*making, *bases, [UNKNOWN] if has_factory else [])
+            yield from ((f"{node.name}.{each.name}", self._of_function(each)) for each in methods)
+
+    def _of_function(self, function: ast.FunctionDef) -> set[str]:
+        """A decorator, even one of ours, may do anything when the function is called."""
+        is_wrapped = bool(self.of_decorators(function.decorator_list))
+        return {UNKNOWN} if is_wrapped else self._of_body(function, function.body)
+
+    def _of_body(self, function: ast.FunctionDef | ast.Lambda, body: list[ast.stmt]) -> set[str]:
+        nodes = [node for statement in body for node in ast.walk(statement)]
+        variables = [node for node in nodes if isinstance(node, ast.Name)]
+        own = {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
+        own |= {node.id for node in variables if isinstance(node.ctx, ast.Store)}
+        calls = [node for node in nodes if isinstance(node, ast.Call)]
+        calls_its_own = any(chain(call.func)[0] in own for call in calls if chain(call.func))
+        fills_self = getattr(function, "name", "") in CONSTRUCTORS
+        statements = (node for node in nodes if isinstance(node, ast.stmt))
+        if calls_its_own or not all(self._is_local(each, fills_self) for each in statements):
+            return {UNKNOWN}
+        if any(node.id in self._consumable for node in variables):
+            return {UNKNOWN}
+        # A lambda that it gives may be called at once, as that of a decorator with arguments is.
+        return self.of(*body, *(node.body for node in nodes if isinstance(node, ast.Lambda)))
+
+    def _is_local(self, node: ast.stmt, fills_self: bool) -> bool:
+        """Whether a statement in a function changes only its variables, or the object that it makes."""
         if isinstance(node, ast.Assign | ast.AnnAssign):
-            return _binds_only(node) and not self._is_iterator(node.value) and self.calls_harmlessly(node)
-        return isinstance(node, ast.Pass | ast.TypeAlias)
+            return all(fills_self and chain(part)[:-1] == ("self",) for part in _changed_by(node))
+        if isinstance(node, ast.Return):
+            return not self._is_iterator(node.value)
+        return isinstance(node, ast.If | ast.For | ast.Expr | ast.Pass | ast.Assert | ast.Raise)
 
-    def is_construction(self, node: ast.stmt) -> bool:
-        """Whether it only makes objects and names them, as `MODEL = Ridge(alpha=1)` does."""
-        if not isinstance(node, ast.Assign | ast.AnnAssign) or self._is_iterator(node.value):
-            return False
-        return _binds_only(node) and self.calls_harmlessly(node, constructing=True)
+    def _of_call(self, call: ast.Call) -> set[str]:
+        full = self.names.full(call.func)
+        if full == "builtins.open":
+            return (
+                set()
+                if len(call.args) == 1 and "mode" not in (each.arg for each in call.keywords)
+                else {UNKNOWN}
+            )
+        if ast.unparse(call.func) in ("super", "super().__init__"):  # the class's bases are among its needs
+            return set()
+        callbacks = call.args[:1] if full.startswith(CALLERS) else []
+        callbacks += [each.value for each in call.keywords if each.arg in ("key", "func")]
+        calling = [
+            self.of(each.body) if isinstance(each, ast.Lambda) else self._of_callee(each)
+            for each in callbacks
+        ]
+        return self._of_callee(call.func).union(*calling)
 
-    def are_harmless(self, decorators: Iterable[ast.expr]) -> bool:
-        return all(self._is_harmless(callee(each)) and self.calls_harmlessly(each) for each in decorators)
-
-    def calls_harmlessly(self, node: ast.AST, constructing: bool = False) -> bool:
-        """Whether evaluating it calls only what changes nothing else."""
-        if isinstance(node, ast.Lambda):
-            return self.calls_harmlessly(node.args, constructing)
-        if isinstance(node, ast.NamedExpr):
-            return False
-        if isinstance(node, ast.Call):
-            is_allowed = self._is_harmless(node.func) or (constructing and self._is_constructor(node.func))
-            if not is_allowed or not all(map(self._is_harmless_callback, self._callbacks(node))):
-                return False
-        return all(self.calls_harmlessly(child, constructing) for child in ast.iter_child_nodes(node))
-
-    def _is_harmless(self, function: ast.expr) -> bool:
+    def _of_callee(self, function: ast.expr) -> set[str]:
         if parts := chain(function):
             full = self.names.full(function)
-            is_listed = full in HARMLESS or full.partition(".")[0] in HARMLESS
-            return is_listed or parts[1:] == ("setter",) or self.role(function) in (EXPERIMENT, STEP)
-        if isinstance(function, ast.Attribute):  # a method of a text, or of what a call gave
-            return isinstance(function.value, ast.Constant) or function.attr in READS_ONLY
-        return False
-
-    def _is_constructor(self, function: ast.expr) -> bool:
-        """By custom, a library's class starts with a capital."""
-        if chain(function) and ".".join(chain(function)) in self.plain_classes:
-            return True
-        full = self.names.full(function)
-        is_class = full.rpartition(".")[2][:1].isupper() or full == "numpy.random.default_rng"
-        return self.role(function) == PLAIN_CLASS or (is_class and self._is_from_a_library(function))
-
-    def _is_from_a_library(self, node: ast.expr) -> bool:
-        full = self.names.full(node)
-        return bool(full) and self.roles.get(full, self.roles.get(full.partition(".")[0])) == LIBRARY
-
-    def _is_plain_class(self, node: ast.ClassDef) -> bool:
-        def is_plain_base(base: ast.expr) -> bool:
-            return ast.unparse(base) in self.plain_classes or self._is_from_a_library(base)
-
-        methods = [each for each in node.body if isinstance(each, Function) and each.name in CONSTRUCTORS]
-        fills_only = all(self._fills_instance(each) for method in methods for each in method.body)
-        has_factory = any(isinstance(each, ast.Lambda) for each in ast.walk(node))
-        return (
-            self.is_definition(node)
-            and fills_only
-            and not has_factory
-            and all(map(is_plain_base, node.bases))
-        )
-
-    def _fills_instance(self, node: ast.stmt) -> bool:
-        if isinstance(node, ast.Expr):
-            return isinstance(node.value, ast.Constant) or ast.unparse(node).startswith("super().__init__(")
-        if not isinstance(node, ast.Assign | ast.AnnAssign):
-            return isinstance(node, ast.Pass)
-        changed = [part for part in _target_parts(node) if isinstance(part, ast.Attribute | ast.Subscript)]
-        is_own = all(len(chain(part)) == 2 and chain(part)[0] == "self" for part in changed)
-        return is_own and self.calls_harmlessly(node, constructing=True)
+            if full in HARMLESS or full.partition(".")[0] in HARMLESS or parts[1:] == ("setter",):
+                return set()
+            return {f"{self.module}.{'.'.join(parts)}" if parts[0] in self.names.own else full or UNKNOWN}
+        if not isinstance(function, ast.Attribute):
+            return {UNKNOWN}
+        owner = function.value  # a text, or what a call gave
+        makers = self._of_callee(owner.func) if isinstance(owner, ast.Call) else set()
+        if makers:
+            return {f"{maker}.{function.attr}" for maker in makers}
+        return set() if isinstance(owner, ast.Constant) or function.attr in READS_ONLY else {UNKNOWN}
 
     def _is_iterator(self, value: ast.expr | None) -> bool:
-        """Merely reading an iterator changes it."""
         full = self.names.full(value.func) if isinstance(value, ast.Call) else ""
-        return full.startswith(ITERATORS) or isinstance(value, ast.GeneratorExp)
+        return full.startswith((*ITERATORS, "builtins.open")) or isinstance(value, ast.GeneratorExp)
 
-    def _callbacks(self, call: ast.Call) -> list[ast.expr]:
-        """The arguments that a harmless function calls in its turn."""
-        given = call.args[:1] if self.names.full(call.func).startswith(CALLERS) else []
-        return given + [keyword.value for keyword in call.keywords if keyword.arg in ("key", "func")]
-
-    def _is_harmless_callback(self, function: ast.expr) -> bool:
-        if isinstance(function, ast.Lambda):
-            return self.calls_harmlessly(function.body)
-        return self._is_harmless(function)
+    def _may_be_iterator(self, value: ast.expr | None) -> bool:
+        return self._is_iterator(value) or (isinstance(value, ast.Call) and bool(self._of_callee(value.func)))
 
 
-def _target_parts(node: ast.Assign | ast.AnnAssign) -> list[ast.AST]:
+def _changed_by(node: ast.Assign | ast.AnnAssign) -> list[ast.AST]:
+    """The attributes and items that it assigns to."""
     targets = node.targets if isinstance(node, ast.Assign) else [node.target]
-    return [part for target in targets for part in ast.walk(target)]
-
-
-def _binds_only(node: ast.Assign | ast.AnnAssign) -> bool:
-    """False if it assigns into an object that exists."""
-    return not any(isinstance(part, ast.Attribute | ast.Subscript) for part in _target_parts(node))
+    parts = (part for target in targets for part in ast.walk(target))
+    return [part for part in parts if isinstance(part, ast.Attribute | ast.Subscript)]

@@ -33,6 +33,7 @@ class Usage:
     scripts: tuple[str, ...] = ()  # code of no module, such as a notebook's cells
     called_back: frozenset[str] = frozenset()  # the functions in `ran` that a library called
     whole: frozenset[str] = frozenset()  # modules of which anything may have run, as in a child process
+    ran_on_import: frozenset[str] = frozenset()  # these count only if their names are reached
     annotated: frozenset[str] = frozenset()  # modules whose annotations a library read
     foresee: bool = False  # take each function that is reached to run
 
@@ -73,6 +74,9 @@ class _Walk:
         self.libraries: set[str] = set()
         self.classes: set[tuple[str, str]] = set()  # those reached, with their module
         self.sees_every_method = False
+        self.ran_on_import: dict[str, list[str]] = {}  # by the top-level name that leads to them
+        for module, name in (function.split(":") for function in usage.ran_on_import):
+            self.ran_on_import.setdefault(f"{module}:{name.partition('.')[0]}", []).append(name)
         self.seen: set[tuple[str, Piece | Chain]] = set()
         self.todo: list[tuple[str, Piece | Chain]] = []
 
@@ -85,6 +89,12 @@ class _Walk:
             self.add_all(name)
         for function in self.usage.ran:
             self.add_function(*function.split(":"))
+        for owner in list(self.ran_on_import):
+            module, _, name = owner.partition(":")
+            if (
+                name.startswith("__") or name not in self.outlines[module].definitions
+            ):  # no name need lead there
+                self.add(module, [(name,)])
         for module in self.usage.annotated & self.outlines.keys():
             self.add_annotations(module)
         for dotted in self.usage.fetched:
@@ -223,6 +233,8 @@ class _Walk:
             self.classes.add((module, first))
         if self.usage.foresee and first in parts.bodies:
             self.add_function(module, first)
+        for function in self.ran_on_import.pop(f"{module}:{first}", ()):
+            self.add_function(module, function)
         if f"{module}.{first}" in self.outlines:
             self.add(f"{module}.{first}", [rest])
         for target in parts.imports.get(first, ()):
