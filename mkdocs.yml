@@ -95,6 +95,7 @@ nav:
       - manual/writing/figures.md
       - manual/writing/panels.md
       - manual/staleness.md
+      - manual/records.md
       - manual/commands.md
       - manual/limits.md
       - manual/store.md
