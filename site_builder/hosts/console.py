@@ -26,7 +26,7 @@ class Console:
         self._has_terminal = progress and sys.stderr.isatty() and not os.environ.get("CI")
         self._bar: Progress | None = None
         self._tasks: dict[str, TaskID] = {}
-        self._said: dict[str, int] = {}
+        self._said: int | None = None  # how many trials were done, in the last line
         self._next_line = 0.0
 
     def report(self, line: str) -> None:
@@ -50,38 +50,39 @@ class Console:
             if self._bar:
                 self._bar.stop()
             self._bar, self._tasks = None, {}
-        if self._said:
+        if self._said is not None:
             self._write(session)
 
     def _write(self, session: Session) -> None:
+        """One line for all experiments, since they share the workers."""
         self._next_line = time.monotonic() + LINE_INTERVAL
-        for work in session.progress():
-            is_news = self._said.get(work.name) != work.done and (
-                work.name in self._said or work.done < work.total
-            )
-            if is_news and work.total > 1:
-                left = f", {_time_left(work)}" if _time_left(work) else ""
-                self._say(f"{work.name}: {work.done:,} of {work.total:,} done{left}")
-                self._said[work.name] = work.done
+        sweeps = [work for work in session.progress() if work.total > 1]
+        done, total = sum(work.done for work in sweeps), sum(work.total for work in sweeps)
+        if sweeps and done != self._said and (done < total or self._said is not None):
+            name = sweeps[0].name if len(sweeps) == 1 else f"{len(sweeps)} experiments"
+            self._say(", ".join(filter(None, [f"{name}: {done:,} of {total:,} done", _time_left(sweeps)])))
+            self._said = done
 
     def _draw(self, session: Session) -> None:
+        """The time left stands beside the first bar, and is for them all."""
         bar = self._bar = self._bar or _start_bar()
-        for work in session.progress():
+        left = _time_left(everything := session.progress())
+        for work in everything:
             if work.name not in self._tasks:
                 self._tasks[work.name] = bar.add_task(work.name, left="")
+            is_open = work.done < work.total
             bar.update(
-                self._tasks[work.name],
-                completed=work.done,
-                total=work.total,
-                visible=work.done < work.total,
-                left=_time_left(work),
+                self._tasks[work.name], completed=work.done, total=work.total, visible=is_open, left=left
             )
+            left = "" if is_open else left
         bar.refresh()
 
 
-def _time_left(work: Work) -> str:
-    is_known = work.seconds_left and work.seconds_left >= 1 and work.done < work.total
-    return f"about {duration(work.seconds_left or 0)} left" if is_known else ""
+def _time_left(everything: list[Work]) -> str:
+    """Each estimate takes its experiment to have all the workers, so they add up."""
+    estimates = [work.seconds_left for work in everything if work.done < work.total and work.total > 1]
+    seconds = sum(filter(None, estimates))
+    return f"{'over' if None in estimates else 'about'} {duration(seconds)} left" if seconds >= 1 else ""
 
 
 def _start_bar() -> Progress:

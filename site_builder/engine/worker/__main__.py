@@ -10,7 +10,7 @@ if __name__ == "__main__":  # a trial's own child processes import this module t
 
     channel = Channel()
     if sys.platform == "linux" and not os.environ.get(PORTABLE):
-        from site_builder.engine.worker.supervisor import supervise
+        from site_builder.engine.worker.isolation.supervisor import supervise
 
         supervise(channel)
     else:

@@ -127,7 +127,7 @@ def _inputs(inputs: Any) -> dict[str, list[str]]:
 
 def _notebook(task: Task, tracker: Tracker) -> Any:
     with tracker.paused():
-        from site_builder.engine.worker.notebook import execute
+        from site_builder.engine.worker.notebook.cells import execute
 
     folder, cells = task.arguments
     os.chdir(folder)

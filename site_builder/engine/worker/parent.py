@@ -16,9 +16,9 @@ from site_builder.engine.tasks import Kind, Start, Task, seed_from
 from site_builder.engine.worker import tracebacks
 from site_builder.engine.worker.actions import import_module, perform
 from site_builder.engine.worker.channel import Channel
-from site_builder.engine.worker.footprint import Footprint, hooked_classes
-from site_builder.engine.worker.generators import Generators
 from site_builder.engine.worker.importer import Importer
+from site_builder.engine.worker.isolation.footprint import Footprint, hooked_classes
+from site_builder.engine.worker.isolation.generators import Generators
 from site_builder.engine.worker.steps import Steps
 from site_builder.engine.worker.watch.events import Mode, Watcher
 from site_builder.engine.worker.watch.file_log import FileLog
@@ -30,7 +30,7 @@ from site_builder.engine.worker.watch.variables import Variables
 from site_builder.sources.libraries import Libraries
 
 if TYPE_CHECKING:
-    from site_builder.engine.worker.forking import Forks
+    from site_builder.engine.worker.isolation.forking import Forks
 
 
 def serve(

@@ -9,7 +9,7 @@ import pytest
 
 from site_builder.errors import LabError
 from tests.engine.bench import EXP
-from tests.engine.test_never_stale import follows
+from tests.engine.dependencies.test_never_stale import follows
 
 READERS = {
     "polars": ("import polars as pl\nYEAR = 2024", "pl.read_csv(f'data/sales {YEAR}.csv')['x'].sum()"),

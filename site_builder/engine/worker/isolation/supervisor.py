@@ -17,7 +17,7 @@ from typing import NoReturn
 from site_builder.engine.reports import Ended
 from site_builder.engine.tasks import Start
 from site_builder.engine.worker.channel import Channel, end_all
-from site_builder.engine.worker.forking import Forks
+from site_builder.engine.worker.isolation.forking import Forks
 from site_builder.engine.worker.parent import serve
 from site_builder.engine.worker.watch import seccomp
 from site_builder.engine.worker.watch.file_log import FileLog

@@ -1,7 +1,7 @@
 """Random edits to generated labs: each incremental build must equal plain Python, a process per trial.
 
 For a longer run, with a count of needless runs:
-LIVE_LAB_EDITS=500 pytest -s tests/engine/test_random_edits.py
+LIVE_LAB_EDITS=500 pytest -s tests/engine/dependencies/test_random_edits.py
 """
 
 import os

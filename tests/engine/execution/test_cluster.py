@@ -12,7 +12,7 @@ from distributed import LocalCluster
 
 from site_builder.errors import LabError
 from tests.engine.bench import EXP
-from tests.engine.test_faults import is_gone, until
+from tests.engine.execution.test_faults import is_gone, until
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 

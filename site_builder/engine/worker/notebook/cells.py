@@ -26,7 +26,7 @@ from nbclient import NotebookClient
 from nbformat import v4
 from traitlets.config import Config
 
-from site_builder.engine.worker.captured_stream import CapturedStream
+from site_builder.engine.worker.notebook.captured_stream import CapturedStream
 from site_builder.errors import LabError
 
 Json = dict[str, Any]  # in Jupyter's format
