@@ -80,6 +80,10 @@ nav:
   - Tutorial:
       - manual/start.md
   - How-to guides:
+      - manual/guides/existing-site.md
+      - manual/guides/preview.md
+      - manual/guides/pytorch.md
+      - manual/records.md
       - manual/guides/sync.md
       - manual/guides/references.md
       - manual/guides/notebooks.md
@@ -95,7 +99,6 @@ nav:
       - manual/writing/figures.md
       - manual/writing/panels.md
       - manual/staleness.md
-      - manual/records.md
       - manual/commands.md
       - manual/limits.md
       - manual/store.md
