@@ -3,7 +3,6 @@
 import gzip
 import os
 import shutil
-import statistics
 import threading
 import time
 from functools import partial
@@ -12,9 +11,12 @@ from pathlib import Path
 
 from playwright.sync_api import sync_playwright
 
-from tests.benchmarks.measuring import run, show, this_site
+from tests.benchmarks.measuring import LIVE_LAB, MKDOCS_BUILD, Cost, run, summary
+from tests.benchmarks.projects import this_site
+from tests.project import REPOSITORY
 
 PAGE = "methods/specialist-heads/"
+RUNTIME = ".cache/live-lab/runtime"
 
 # From a click on each choice until the frame that shows its run has been painted.
 CLICKS = """async panel => {
@@ -47,7 +49,7 @@ def gzipped_kb(files):
     return round(sum(len(gzip.compress(file.read_bytes(), 6)) for file in set(files)) / 1000)
 
 
-def seconds_to_run(panel, width):
+def timed_run(panel, width):
     panel.get_by_role("spinbutton", name="width").fill(str(width))
     began = time.perf_counter()
     panel.get_by_role("button", name="Run in your browser").click()
@@ -56,11 +58,11 @@ def seconds_to_run(panel, width):
     )
     seconds = time.perf_counter() - began
     if panel.locator("[aria-current]").get_attribute("data-state") != "computed":
-        raise SystemExit(panel.locator(".ll-panel-problem").text_content())
-    return round(seconds, 2)
+        raise RuntimeError(panel.locator(".ll-panel-problem").text_content())
+    return Cost(seconds)
 
 
-def measure(page, server):
+def read_and_run(page, server):
     """Readable is taken strictly: all that the page loads before the reader scrolls, its search index too."""
     page.set_default_timeout(120_000)
     page.goto(f"http://127.0.0.1:{server.server_port}/{PAGE}", wait_until="networkidle")
@@ -70,21 +72,24 @@ def measure(page, server):
     page.wait_for_timeout(3000)  # the figures near the panel draw themselves
     clicks = panel.evaluate(CLICKS)
     return [
-        ("Readable after", f"{readable} kB gzipped", "250 kB"),
-        (
-            "A stored run shows in",
-            f"{statistics.median(clicks):.0f} ms (slowest {max(clicks):.0f})",
-            "100 ms",
-        ),
-        ("The first run in the browser", f"{seconds_to_run(panel, 6)} s", "20 s"),
-        ("The next", f"{seconds_to_run(panel, 7)} s", "3 s"),
+        {"case": "Readable", "kilobytes": readable},
+        {"case": "A stored run", **summary([Cost(milliseconds / 1000) for milliseconds in clicks])},
+        {"case": "The first run", **summary([timed_run(panel, 6)])},
+        {"case": "The next run", **summary([timed_run(panel, 7)])},
     ]
 
 
-def main(home):
+def add_the_runtime(project):
+    if (REPOSITORY / RUNTIME).exists():
+        shutil.copytree(REPOSITORY / RUNTIME, project.root / RUNTIME, dirs_exist_ok=True)
+    else:
+        run(project, *LIVE_LAB, "runtime")
+
+
+def measure(home, effort):
     project = this_site(home)
-    run(project, "site_builder", "runtime")
-    run(project, "mkdocs", "build")
+    add_the_runtime(project)
+    run(project, *MKDOCS_BUILD)
     handler = partial(Files, directory=str(project.root / "site"))
     with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server, sync_playwright() as playwright:
         server.sent = []
@@ -94,5 +99,5 @@ def main(home):
         )
         page = browser.new_page(viewport={"width": 1280, "height": 900})
         page.context.route(lambda url: not url.startswith("http://127.0.0.1:"), lambda route: route.abort())
-        show(["", "Measured", "Target"], measure(page, server))
+        yield from read_and_run(page, server)
         server.shutdown()

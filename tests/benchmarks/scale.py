@@ -1,118 +1,143 @@
 """Each kind of input at its usual size and at ten times that, through each interface."""
 
 import os
-import time
+import sys
 
-from tests.benchmarks.authoring import seconds_to_serve
-from tests.benchmarks.measuring import Cost, new_project, run, show
+from tests.benchmarks.measuring import LIVE_LAB, MKDOCS_BUILD, Cost, megabytes, run, summary
+from tests.benchmarks.projects import HOME_PAGE, MEAN, demo_lab, emptied, many_pages, new_project
+from tests.benchmarks.serving import prose_edit, wait_for, wait_until_idle
 from tests.hosts.labs import notebook
 from tests.hosts.served import Served
 
-HOME = "# Home\n\nSome prose.\n\n"
-MEAN = '{{ results("demo").mean("y") }}'
-FIGURE = '{{{{ figure(results("demo"), x="x", y="y", color="seed", caption="Figure {n}") }}}}\n\n'
 
-
-def lab(points=10, top="", body="x / 7 + seed"):
-    return {
-        "lab/demo.py": f"from site_builder import experiment, step\n{top}\n"
-        f"@experiment(grid={{'x': range({points}), 'seed': range(4)}})\n"
-        f"def demo(x, seed):\n    return {{'y': {body}}}\n",
-        "docs/index.md": HOME + MEAN,
-    }
+def home_page(*tags):
+    return {"docs/index.md": HOME_PAGE + "\n\n".join(tags)}
 
 
 def pages(n):
-    text = "Words that a reader would read, with `code` and *stress*. " * 12 + "\n\n"
-    live = f'{MEAN} {{% claim results("demo").max("y") > 1 %}}It is so.{{% endclaim %}}\n\n'
-    blocks = '{{ table(results("demo"), rows="x", value="y") }}\n\n{{ source("lab.demo.demo") }}\n'
-    page = f'{(text + live) * 4}{{{{ ref("lab.demo") }}}}\n\n{blocks}'
-    return lab() | {f"docs/part{i // 25}/page{i}.md": f"# Page {i}\n\n{page}" for i in range(n)}
+    return demo_lab() | many_pages(n)
+
+
+def trials(n):
+    return demo_lab(points=n // 4) | home_page(MEAN, '{{ table(results("demo"), rows="seed", id="t") }}')
 
 
 def table_rows(n):
     rows = f"rows = lambda: [{{'i': i, 'a': i / 7, 'b': i**0.5, 'c': f'row {{i}}'}} for i in range({n})]"
-    return lab(top=rows) | {"docs/index.md": HOME + '{{ table(run("lab.demo.rows")) }}'}
+    return demo_lab(top=rows) | home_page('{{ table(run("lab.demo.rows"), id="t") }}')
 
 
 def figures(n):
-    return lab() | {"docs/index.md": HOME + "".join(FIGURE.format(n=i) for i in range(n))}
+    tag = '{{{{ figure(results("demo"), x="x", y="y", color="seed", title="Run {0}", id="f{0}") }}}}'
+    return demo_lab() | home_page(*map(tag.format, range(n)))
+
+
+def pictures(n):
+    top = (
+        "import random\nfrom PIL import Image\n"
+        "noise = lambda: Image.frombytes('RGB', (64, 64), random.randbytes(64 * 64 * 3))"
+    )
+    return demo_lab(max(1, n // 4), top, "noise()") | home_page('{{ table(results("demo"), id="t") }}')
+
+
+def comparisons(n):
+    """Each sentence compares two groups of its own, so the trials grow with the sentences."""
+    tag = '{{{{ results("demo").compare("y", {{"x": {0}}}, {{"x": 0}}).high | id("c{0}") }}}}'
+    return demo_lab(n + 1, y="x / 7 + (seed * x + 3) % 11") | home_page(*map(tag.format, range(1, n + 1)))
+
+
+def files_read(n):
+    top = "import pathlib\ntotal = lambda: sum(len(f.read_bytes()) for f in pathlib.Path('data').iterdir())"
+    return demo_lab(1, top, "total()") | {f"data/{i}.bin": os.urandom(100) for i in range(n)}
 
 
 def modules(n):
     code = "".join(f"def f{i}(x):\n    total = x * K + {i}\n    return total / 3\n\n" for i in range(20))
     imports = "".join(f"from lab import m{i}\n" for i in range(n))
     files = {f"lab/m{i}.py": f"K = {i}\n\n{code}" for i in range(n)}
-    return files | lab(top=imports, body=" + ".join(f"m{i}.f0(x)" for i in range(n)))
+    return files | demo_lab(top=imports, y=" + ".join(f"m{i}.f0(x)" for i in range(n)))
 
 
-def data_file(megabytes):
+def data_file(n):
     top = "@step\ndef head():\n    return open('lab/data.bin', 'rb').read(9)"
-    return lab(top=top, body="len(head())") | {"lab/data.bin": os.urandom(10**6) * megabytes}
+    return demo_lab(top=top, y="len(head())") | {"lab/data.bin": os.urandom(10**6) * n}
 
 
-def step_value(megabytes):
-    top = f"import numpy\n@step\ndef big():\n    return numpy.arange({megabytes} * 125_000.0)"
-    return lab(points=2, top=top, body="big()[x]")
+def step_value(n):
+    top = f"import numpy\n@step\ndef big():\n    return numpy.arange({n} * 125_000.0)"
+    return demo_lab(1, top, "big()[x]")
 
 
-def cells(n):
+def notebook_figures(n):
     plot = "import plotly.graph_objects as go\ngo.Figure(go.Scatter(y=[1, {0}, 2])).show()\nprint({0})"
-    document = notebook(
-        *(cell for i in range(n) for cell in (f"md:## Part {i}\n\nWith $x_{i}$.", plot.format(i)))
-    )
-    return lab() | {"docs/n.ipynb": document}
+    cells = (cell for i in range(n) for cell in (f"md:## Part {i}\n\nWith $x_{i}$.", plot.format(i)))
+    return demo_lab() | {"docs/n.ipynb": notebook(*cells)}
 
 
 def panel_points(n):
-    return lab(points=n // 4) | {"docs/index.md": HOME + '{{ panel("demo", live=true) }}'}
+    return demo_lab(max(1, n // 4)) | home_page('{{ panel("demo", live=true) }}')
 
 
-INPUTS = {
-    "pages": (pages, 50),
-    "table rows": (table_rows, 1000),
-    "figures": (figures, 10),
-    "lab modules": (modules, 20),
-    "MB of data": (data_file, 100),
-    "MB in a step": (step_value, 100),
-    "notebook figures": (cells, 10),
-    "points in a panel": (panel_points, 200),
-}
-
-
-def prose_edit(project):
+def served_edit(project):
     with Served(project) as server:
-        server.until(lambda: b"Some prose" in server.html(""))
-        time.sleep(1)
-        return Cost(seconds_to_serve(server, project.root / "docs/index.md", ""), 0, 0)
+        wait_for(server, "", "Some prose")
+        wait_until_idle(server)
+        edit = prose_edit(server, project.root / "docs/index.md", "")
+        return Cost(edit.seconds, megabytes(server.process.pid))
 
 
-INTERFACES = {
-    "Cold build": lambda project: run(project, "mkdocs", "build"),
-    "No change": lambda project: run(project, "mkdocs", "build"),
-    "`status`": lambda project: run(project, "site_builder", "status"),
-    "`export`": lambda project: run(project, "site_builder", "export", "demo"),
-    "`diff`": lambda project: run(project, "site_builder", "diff", "site", "site"),
-    "Zensical": lambda project: run(project, "zensical", "build"),
-    "Served edit": prose_edit,
+def keep(project):
+    project.replace("lab/demo.py", "def demo(x, seed):\n", "def demo(x, seed):\n    print(x)\n")
+    return run(project, *LIVE_LAB, "keep", "demo", "--reason", "A log line")
+
+
+# In the order in which they run. The first runs the trials.
+USUAL = {
+    "Cold build": lambda project: run(project, *MKDOCS_BUILD),
+    "No change": lambda project: run(project, *MKDOCS_BUILD),
+    "status": lambda project: run(project, *LIVE_LAB, "status"),
+    "export": lambda project: run(project, *LIVE_LAB, "export", "demo"),
+    "diff": lambda project: run(project, *LIVE_LAB, "diff", "site", "site"),
+    "Zensical": lambda project: run(project, sys.executable, "-m", "zensical", "build"),
+    "Served edit": served_edit,
+}
+SYNC = {"sync": lambda project: run(project, *LIVE_LAB, "sync", "paper")}
+RECORD = {
+    "record": lambda project: run(project, *LIVE_LAB, "record", "demo"),
+    "From the record": lambda project: run(emptied(project), *MKDOCS_BUILD),
+    "keep": keep,
+}
+
+# For each kind: its files, its usual size, and the interfaces that have work to do on it.
+INPUTS = {
+    "pages": (pages, 50, USUAL),
+    "trials": (trials, 200, USUAL | SYNC | RECORD),
+    "table rows": (table_rows, 1000, USUAL | SYNC),
+    "figures": (figures, 5, USUAL | SYNC),
+    "pictures": (pictures, 40, USUAL | SYNC | RECORD),
+    "comparisons": (comparisons, 30, USUAL | SYNC),
+    "files that a trial reads": (files_read, 1000, USUAL | RECORD),
+    "lab modules": (modules, 20, USUAL | RECORD),
+    "MB of data": (data_file, 100, USUAL),
+    "MB in a step": (step_value, 100, USUAL),
+    "notebook figures": (notebook_figures, 10, USUAL),
+    "points in a panel": (panel_points, 200, USUAL),
 }
 
 
-def measure(folder, files):
-    project = new_project(folder).write(files)
+def project_of(home, files):
+    project = new_project(home / "scale").write(files)
     project.replace("mkdocs.yml", "font: false", "font: false, features: [navigation.prune]")
     nav = "nav: [index.md, n.ipynb]\n" if "docs/n.ipynb" in files else ""
     project.replace("mkdocs.yml", "markdown_extensions:\n", f"{nav}markdown_extensions:\n  - live_lab\n")
-    time.sleep(0.1)
-    return [interface(project) for interface in INTERFACES.values()]
+    return project
 
 
-def main(home, inputs=INPUTS):
-    rows = []
-    for name, (files, size) in inputs.items():
-        usual, large = (measure(home / f"{name} {n}", files(n)) for n in (size, 10 * size))
-        times = [f"{a.seconds:.2f} → {b.seconds:.2f}" for a, b in zip(usual, large, strict=True)]
-        worst = max(b.seconds / a.seconds for a, b in zip(usual, large, strict=True))
-        memory = f"{usual[0].megabytes:,.0f} → {large[0].megabytes:,.0f}"
-        rows.append([f"{size:,} → {10 * size:,} {name}", *times, f"{worst:.1f}", memory])
-    show(["Seconds", *INTERFACES, "Worst ratio", "MB, cold"], rows)
+def measure(home, effort):
+    for name, (files, usual, interfaces) in INPUTS.items():
+        for times in (1,) if effort.quick else (1, 10):
+            size = times * effort.size(usual)
+            project = project_of(home, files(size))
+            for interface, use in interfaces.items():
+                costs = summary([use(project)])
+                yield {"input": name, "times": times, "size": size, "interface": interface, **costs}

@@ -1,28 +1,22 @@
 """The lab's training from an empty cache, against the script that a researcher would write."""
 
 import shutil
+import sys
 from pathlib import Path
 
-from tests.benchmarks.measuring import emptied, in_turns, run, show, this_site
+from tests.benchmarks.measuring import LIVE_LAB, in_turns, run
+from tests.benchmarks.projects import copy_from_repository, emptied, new_project
+
+CASE = "specialist_size"
 
 
-def main(home):
-    site = this_site(home)
+def measure(home, effort):
+    project = copy_from_repository(new_project(home / "training"), "lab")
     for script in ("plain_script.py", "jax_script.py"):
-        shutil.copy(Path(__file__).with_name(script), site.root)
-    costs = in_turns(
-        {
-            "The plain numpy script": lambda: run(site, "plain_script"),
-            "The same in JAX": lambda: run(site, "jax_script"),
-            "`live-lab run specialist_size`": lambda: run(
-                emptied(site), "site_builder", "run", "specialist_size"
-            ),
-            "`mkdocs build`, the whole site": lambda: run(emptied(site), "mkdocs", "build"),
-        }
-    )
-    plain = costs["The plain numpy script"].seconds
-    rows = [
-        (name, f"{c.seconds:.1f}", f"{plain / c.seconds:.2f}", f"{c.megabytes:.0f}")
-        for name, c in costs.items()
-    ]
-    show(["", "Seconds", "Times as fast", "MB"], rows)
+        shutil.copy(Path(__file__).with_name(script), project.root)
+    contestants = {
+        "Live Lab": lambda: run(emptied(project), *LIVE_LAB, "run", CASE),
+        "Plain numpy": lambda: run(project, sys.executable, "plain_script.py"),
+    }
+    yield from in_turns(CASE, contestants, effort.rounds())
+    yield from in_turns(CASE, {"JAX": lambda: run(project, sys.executable, "jax_script.py")}, rounds=1)
