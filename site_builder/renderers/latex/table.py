@@ -41,13 +41,14 @@ def tabular(printed: Printed, file_of: Callable[[Picture], str]) -> str:
 @dataclass(frozen=True)
 class _Column:
     heading: Heading
+    has_additions: bool  # a spread or a remark follows some of its values
     is_split: bool  # what follows its values differs in length, and gets a column so that the values line up
 
     @classmethod
     def of(cls, printed: Printed, place: int) -> Self:
         heading = printed.headings[place]
         lengths = {len(row[place].after) for row in printed.rows}
-        return cls(heading, heading.is_numeric and len(lengths) > 1)
+        return cls(heading, any(lengths), heading.is_numeric and len(lengths) > 1)
 
     @property
     def width(self) -> int:
@@ -62,7 +63,8 @@ class _Column:
 
     @property
     def title(self) -> str:
-        return self._across(words(self.heading.text))
+        title = words(self.heading.text)
+        return _centred(title, self.width) if self.has_additions else title
 
     def cell(self, text: Text, file_of: Callable[[Picture], str]) -> str:
         if text.picture:
