@@ -170,7 +170,7 @@ class Measured:
         digits, _, exponent = f"{number:.3e}".partition("e")
         power = "10" + str(int(exponent)).translate(SUPERSCRIPTS)
         factor = self.words.show(float(digits), "zg")
-        return {"0": "0", "1": power}.get(factor, f"{factor}×{power}")
+        return {"0": "0", "1": power, "-1": f"-{power}"}.get(factor, f"{factor}×{power}")
 
 
 def _decimals(number: float) -> int:

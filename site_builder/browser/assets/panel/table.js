@@ -2,6 +2,7 @@
 (() => {
   const { html, betweenClicks } = liveLab.panel;
   const TAGS = { stored: "stored", computed: "computed here", queued: "waiting", running: "running" };
+  const LONGEST_UNBROKEN = 14; // characters: a number or a duration stays on one line, and a sentence wraps
 
   liveLab.panel.Table = class {
     constructor(panel, actions) {
@@ -99,7 +100,10 @@
     }
 
     #otherCells(texts = []) {
-      return this.otherLabels.map((label, at) => html("td", { class: "ll-panel-other", "data-label": label }, texts[at]));
+      return this.otherLabels.map((label, at) => {
+        const isShort = texts[at]?.length <= LONGEST_UNBROKEN;
+        return html("td", { class: `ll-panel-other${isShort ? " ll-panel-short" : ""}`, "data-label": label }, texts[at]);
+      });
     }
 
     #origin(run) {
