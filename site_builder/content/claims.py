@@ -16,7 +16,7 @@ from site_builder.content.basis import (
     rows_lines,
 )
 from site_builder.content.digits import show
-from site_builder.content.numbers import Formatted, bare, not_a_number, trail_of
+from site_builder.content.numbers import Formatted, bare, is_quantity, not_a_number, trail_of
 from site_builder.data.kinds import is_number
 from site_builder.data.results import Results
 from site_builder.errors import LabError
@@ -61,7 +61,7 @@ class Evidence:
                 raise LabError(f"This claim cannot be checked. {not_a_number(each, name or 'A value')}")
         trail = trail_of(value)
         label = "" if trail.calculated else trail.origins[0].label
-        if isinstance(value, int | float) and (name or label):
+        if (is_quantity(value) or isinstance(value, bool)) and (name or label):
             self.values.setdefault(label or name, " = ".join(filter(None, (name, label, self._text(value)))))
         elif name and isinstance(value, list | tuple) and value and all(map(is_number, value)):
             self.values.setdefault(name, f"{name} = {self._text(value)}")

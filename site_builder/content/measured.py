@@ -8,14 +8,13 @@ from typing import Any, Self
 from site_builder.content import averaging
 from site_builder.content.basis import Basis, ReadLog, Source
 from site_builder.content.digits import natural_format
-from site_builder.content.numbers import Origin, Trail, measure, resting_on
+from site_builder.content.numbers import Origin, Trail, is_quantity, measure, resting_on
 from site_builder.content.wording import Wording
-from site_builder.data.kinds import is_number
 from site_builder.data.recording import Recording
 from site_builder.data.results import Results
 from site_builder.data.rows import Row, grouped
 from site_builder.data.selection import describe
-from site_builder.data.statistics import Comparison, Estimate, Student, deviation
+from site_builder.data.statistics import Comparison, Estimate, Student, deviation, like
 
 _ENDS = {
     "mean": "",
@@ -95,7 +94,7 @@ class MeasuredResults(Results):
     def _measure(self, statistic: str, function: Callable[[Results, str], Any], metric: str) -> Any:
         value = function(self, metric)
         value = math.nan if value is None else value
-        if not is_number(value):
+        if not is_quantity(value):
             return value
         label = f"{statistic}{metric} in {self._label}"
         spec = natural_format(metric, self.whole.levels(metric))
@@ -118,8 +117,9 @@ class MeasuredResults(Results):
         words, numbers = Wording({}, {}, self._log.language), self.numbers(metric)
         detail = f"{words.show(len(numbers))} values" if len(numbers) > 1 else "1 value"
         if (low := min(numbers)) != (high := max(numbers)):
-            spread = words.show(deviation(numbers))
-            detail += f" from {words.show(low)} to {words.show(high)}, standard deviation {spread}"
+            values = self._values(metric)
+            first, last, spread = (words.show(like(values, each)) for each in (low, high, deviation(numbers)))
+            detail += f" from {first} to {last}, standard deviation {spread}"
         rows = [row for row in self.rows if metric in row]
         if pooled := averaging.pooled_text([rows], self.parameters, [metric], words):
             detail += f", over {pooled}"

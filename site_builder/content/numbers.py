@@ -1,5 +1,6 @@
-"""Numbers that remember where they came from."""
+"""Numbers and durations that remember where they came from."""
 
+import datetime
 import functools
 import math
 import operator
@@ -60,6 +61,11 @@ class Fixed(Measure, Exact):
     pass
 
 
+class Duration(Measure, datetime.timedelta):
+    def __str__(self) -> str:
+        return show(self, self.spec, self.trail.language)
+
+
 class Formatted(str):
     """What `fmt` gives: the text, and the value and format behind it."""
 
@@ -67,12 +73,18 @@ class Formatted(str):
     spec: str
 
 
+def is_quantity(value: object) -> bool:
+    return is_number(value) or isinstance(value, datetime.timedelta)
+
+
 def measure(value: Any, trail: Trail, spec: str | None = None) -> Any:
-    """Anything that is not a number stays as it is."""
-    if not is_number(value):
+    """Anything that is neither a number nor a duration stays as it is."""
+    if not is_quantity(value):
         return value
     number: Measure
-    if isinstance(value, Exact):
+    if isinstance(value, datetime.timedelta):
+        number = Duration(value.days, value.seconds, value.microseconds)
+    elif isinstance(value, Exact):
         number = Fixed(value.decimal)
     else:
         number = Whole(value) if isinstance(value, int) else Real(value)
@@ -123,6 +135,8 @@ def counting(function: Callable[[Any], int]) -> Callable[[Any], int]:
 
 
 def bare(value: Any) -> Any:
+    if isinstance(value, Duration):
+        return datetime.timedelta(value.days, value.seconds, value.microseconds)
     if isinstance(value, Fixed):
         return Exact(value.decimal)
     return float(value) if isinstance(value, Real) else int(value) if isinstance(value, Whole) else value

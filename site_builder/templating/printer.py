@@ -13,7 +13,7 @@ from site_builder.content.captions import CrossReference
 from site_builder.content.claims import Claim
 from site_builder.content.digits import show, year_format
 from site_builder.content.inline import Code, Number
-from site_builder.content.numbers import Formatted, not_a_number, provenance, trail_of
+from site_builder.content.numbers import Formatted, is_quantity, not_a_number, provenance, trail_of
 from site_builder.data.kinds import is_number, missing
 from site_builder.data.pictures import Picture
 from site_builder.data.recording import Recording
@@ -50,7 +50,7 @@ class Printer:
             return HANG + str(value) + UNHANG
         if isinstance(value, Formatted):
             return self._number(value.value, value.spec, label, place)
-        if is_number(value):
+        if is_quantity(value):
             return self._number(
                 value, getattr(value, "spec", None) or year_format(label, value), label, place
             )
@@ -65,7 +65,7 @@ class Printer:
             raise LabError(not_a_number(value))
         if isinstance(value, Formatted):
             return number_content(value.value, str(value))
-        if is_number(value):
+        if is_quantity(value):
             return number_content(value, show(value, getattr(value, "spec", None), self.page.site.language))
         text = self._as_text(value, "This")
         if any(self._is_block(token) for token in TOKEN.findall(text)):

@@ -1,6 +1,7 @@
 """A pop-up says what its number or claim rests on: which rows, which failures and which record."""
 
 from dataclasses import replace
+from datetime import timedelta
 
 import pytest
 
@@ -56,6 +57,19 @@ def test_a_claim_over_a_list_that_a_loop_made_names_values_and_rows(lab):
 def test_a_value_from_a_row_joins_a_text_as_python_writes_it(lab):
     text = R + '{% set w = r.rows[0].width %}{{ "net" ~ w }}'
     assert lab(rows=[{"width": 1024, "seed": 0}]).show(text).text == "net1024"
+
+
+def test_a_duration_says_where_it_came_from_as_a_number_does(lab):
+    rows = [{"width": 1, "seed": n, "took": timedelta(seconds=60 + 30 * n)} for n in (0, 1)]
+    stored = lab(rows=[*rows, {"width": 1, "seed": 2, FAILED: Failure("MemoryError")}])
+    assert stored.tip(R + '{{ r.mean("took") }}')[:2] == [
+        "mean took in sweep",
+        "2 values from 1 min to 1 min 30 s, standard deviation 15 s, over 2 seeds",
+    ]
+    text = """{{ r.mean("took") }} {{ 2 * r.max("took") }} {{ r.max("took") / r.min("took") }}
+        {{ r.ci("took").mean | fmt(".0f") }} {{ r.rows[0].took }} {{ r.min("took").total_seconds() }}"""
+    shown = stored.show(R + " ".join(text.split())).all(":has(> .ll-partial)")
+    assert shown == ["1 min 15 s", "3 min", "1.5", "75 s", "1 min", "60"]
 
 
 def test_an_interval_and_a_comparison_say_how_they_were_made(lab):
