@@ -8,6 +8,7 @@ from shutil import which
 
 import matplotlib.figure
 import plotly.graph_objects as go
+import psutil
 import pytest
 from PIL import Image
 
@@ -107,3 +108,7 @@ def test_kaleido_draws_a_plotly_figure_in_the_site_s_colours(export):
     pdf = export("pdf", Figure(json.loads(bars.to_json())))
     assert "Letter" in poppler("pdftotext", pdf, "-").decode()
     assert share_of((0, 114, 178), pdf) > 0.3
+
+    opened = set(psutil.Process().children())
+    assert export("svg", Figure(json.loads(bars.to_json()))).startswith(b"<svg")
+    assert opened and set(psutil.Process().children()) == opened  # one Chrome serves all figures
