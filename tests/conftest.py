@@ -1,4 +1,6 @@
+import compileall
 import os
+import re
 import shutil
 from contextlib import suppress
 
@@ -24,6 +26,12 @@ def real_cache(tmp_path_factory):
         with suppress(OSError):  # another worker was quicker
             copy.rename(shared)
     return shared
+
+
+def pytest_sessionstart(session):
+    """Tests start thousands of processes. Where Python writes no bytecode, each would compile the package."""
+    if "PYTEST_XDIST_WORKER" not in os.environ:
+        compileall.compile_dir(REPOSITORY / "site_builder", rx=re.compile("starter"), quiet=2)
 
 
 def pytest_sessionfinish(session):
