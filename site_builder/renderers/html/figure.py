@@ -14,7 +14,7 @@ from site_builder.errors import LabError
 from site_builder.renderers.export import jsonable
 from site_builder.renderers.html import assets
 from site_builder.renderers.html.labels import label_html
-from site_builder.renderers.html.markup import markup
+from site_builder.renderers.html.markup import kept_markup
 from site_builder.renderers.html.picture import picture_html, picture_path
 from site_builder.renderers.html.table import download_url, sheet_html
 from site_builder.renderers.layout.formulas import plain
@@ -48,15 +48,18 @@ def figure_html(chart: Chart, output: Output) -> str:
         body = _author_html(drawing, chart.height, alt, output)
     words = {name: label_html(getattr(chart, name)) for name in ("title", "caption", "note")}
     data = "" if isinstance(drawing, Picture) else _data_html(chart, alt, output)
-    return markup("figure.html", body=body, data=data, alt=alt, number=chart.number, **words)
+    return kept_markup(
+        output.memo, "figure.html", body=body, data=data, alt=alt, number=chart.number, **words
+    )
 
 
 def _data_html(chart: Chart, alt: str, output: Output) -> str:
     """What "Show data" opens: the table, or the text for screen readers if there is none."""
     table = chart.table
     if table is None:
-        return markup("figure-data.html", table=None, alt=alt)
-    return markup(
+        return kept_markup(output.memo, "figure-data.html", table=None, alt=alt)
+    return kept_markup(
+        output.memo,
         "figure-data.html",
         table=table,
         grid=sheet_html(table.printed, plain(chart.caption), output),
@@ -94,7 +97,7 @@ def _author_html(figure: Figure, height: int | None, alt: str, output: Output) -
 def _plot_html(spec: Spec, data: str, stills: list[Still], alt: str, output: Output) -> str:
     output.files.update(assets.plotly())
     sizes = {name: size["layout"] for name, size in spec["sizes"].items()}
-    return markup("plot.html", spec=data, sizes=sizes, stills=stills, alt=alt)
+    return kept_markup(output.memo, "plot.html", spec=data, sizes=sizes, stills=stills, alt=alt)
 
 
 def _in_attribute(spec: Spec) -> str:

@@ -8,7 +8,7 @@ from site_builder.content.tables.sheets import Sheet
 from site_builder.content.tables.table import Table
 from site_builder.renderers.export import sheet_csv
 from site_builder.renderers.html.labels import label_html, words_html
-from site_builder.renderers.html.markup import markup
+from site_builder.renderers.html.markup import kept_markup
 from site_builder.renderers.html.picture import picture_html, picture_path
 from site_builder.renderers.layout.formulas import plain, plain_words
 from site_builder.renderers.output import Output
@@ -20,15 +20,24 @@ def table_html(table: Table, output: Output) -> str:
     grid = sheet_html(table.printed, plain(table.caption), output)
     url = download_url(table.sheet)
     words = {"caption": label_html(table.caption), "note": label_html(table.note)}
-    return markup(
-        "table.html", fold=table.fold, name=table.name, number=table.number, grid=grid, url=url, **words
+    return kept_markup(
+        output.memo,
+        "table.html",
+        fold=table.fold,
+        name=table.name,
+        number=table.number,
+        grid=grid,
+        url=url,
+        **words,
     )
 
 
 def sheet_html(printed: Printed, label: str, output: Output) -> str:
     """The rows and columns alone. `label` names them to a screen reader."""
     picture = partial(_picture_html, output)
-    return markup("sheet.html", sheet=printed, caption=label, picture_html=picture, words=words_html)
+    return kept_markup(
+        output.memo, "sheet.html", sheet=printed, caption=label, picture_html=picture, words=words_html
+    )
 
 
 def download_url(sheet: Sheet) -> str:

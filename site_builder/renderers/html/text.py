@@ -7,7 +7,7 @@ lazy from pygments.lexers.python import PythonLexer
 from site_builder.content.claims import Claim
 from site_builder.content.inline import Code, Number
 from site_builder.content.listings import Listing
-from site_builder.renderers.html.markup import markup
+from site_builder.renderers.html.markup import kept_markup, markup
 from site_builder.renderers.output import Output
 from site_builder.sources.digests import digest
 
@@ -30,7 +30,8 @@ def listing_html(listing: Listing, output: Output) -> str:
     inputs = [definition.text, pygments.__version__]
     coloured = output.memo.get(f"listing {definition.dotted}", inputs, lambda: _coloured(definition.text))
     by_number = dict(zip(definition.lines, coloured, strict=False))
-    return markup(
+    return kept_markup(
+        output.memo,
         "text/listing.html",
         anchor=listing.anchor,
         code_id=f"code-{digest(listing.anchor)[:8]}",

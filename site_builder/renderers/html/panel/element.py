@@ -7,7 +7,7 @@ from site_builder.content.panels.controls import Control
 from site_builder.content.panels.panel import Coloring, Panel
 from site_builder.content.panels.stored import Run
 from site_builder.content.panels.suggestions import MAX_RUNS
-from site_builder.renderers.html.markup import markup
+from site_builder.renderers.html.markup import kept_markup
 from site_builder.renderers.html.panel.files import publish
 from site_builder.renderers.layout.formulas import plain, plain_words
 from site_builder.renderers.output import Output
@@ -19,7 +19,8 @@ FALLBACK_RUNS = 100  # in the table for readers without JavaScript
 def panel_html(panel: Panel, output: Output) -> str:
     panel = _without_latex(panel)
     buttons = [(plain(text), set(runs) <= panel.stored.keys()) for text, runs in panel.suggestions.items()]
-    return markup(
+    return kept_markup(
+        output.memo,
         "panel.html",
         data=_script_data(panel, output),
         title=panel.title,
