@@ -52,6 +52,7 @@ class Report:
     called_back: set[str] = field(default_factory=set)  # the functions in `ran` that a library called
     fetched: set[str] = field(default_factory=set)
     annotated: set[str] = field(default_factory=set)  # modules whose annotations a library read
+    forks_imports: set[str] = field(default_factory=set)  # project modules that its forks looked for
     scripts: list[str] = field(default_factory=list)
     seen: Trace = field(default_factory=dict)  # variables, packages, steps and results, in order of use
     own_variables: set[str] = field(default_factory=set)  # those that the project's own code read

@@ -40,8 +40,13 @@ class FileTrace:
         for path, output in files.outputs.items():
             if output.was_missing and path not in self.skipped and not os.path.isabs(path):
                 trace[Dependency(On.MADE, path)] = output.digest
+        runs_a_script = any(
+            path.endswith(".py") and seen and path not in self.skipped for path, seen in files.read.items()
+        )
         for path, names in files.searched.items():
-            if not os.path.isabs(path):
+            if runs_a_script and not os.path.isabs(
+                path
+            ):  # what the project's modules import is known from their code
                 trace[Dependency(On.MODULES, path)] = self.present.folders.modules(names)
         for path in filter(self._counts, files.listed):
             trace |= self._listing(path)

@@ -100,7 +100,7 @@ class Tracer:
         return trace | {dependency: seen}
 
     def _usage(self, report: Report, imported_by_children: Collection[Module]) -> Usage:
-        whole = {module.name for module in imported_by_children}
+        whole = {module.name for module in imported_by_children} | report.forks_imports
         if report.files.has_children and not report.files.is_complete:
             whole.update(self.present.snapshot.lab_modules(), report.modules)
         return Usage(

@@ -2,7 +2,7 @@
 
 import getpass
 import os
-import platform
+import socket
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any
@@ -153,9 +153,9 @@ class RecordWriter:
 
 def _own_names() -> Iterable[str]:
     try:
-        return filter(None, [platform.node(), getpass.getuser()])
+        return filter(None, [socket.gethostname(), getpass.getuser()])
     except OSError, KeyError:  # a container's user may have no name
-        return filter(None, [platform.node()])
+        return filter(None, [socket.gethostname()])
 
 
 def _about_the_trace(file: ResultFile, flat: Trace) -> dict[str, Any]:

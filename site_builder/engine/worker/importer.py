@@ -9,7 +9,7 @@ from types import FrameType, ModuleType
 from site_builder.engine.worker.channel import Channel
 from site_builder.engine.worker.marks import MARKS, compile_marked, forget_reads, marks_for
 from site_builder.engine.worker.watch.events import Mode
-from site_builder.engine.worker.watch.tracker import CALLED_BACK, RAN, Tracker
+from site_builder.engine.worker.watch.tracker import CALLED_BACK, FORKS_IMPORTS, RAN, Tracker
 from site_builder.sources.finder import module_spec
 from site_builder.sources.module import Module
 
@@ -42,6 +42,8 @@ class Importer:
     def find_spec(
         self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
     ) -> ModuleSpec | None:
+        if self.tracker.in_child and not self.is_library(name.partition(".")[0]):
+            self.tracker.note(FORKS_IMPORTS, name)
         if not self.is_project(name) or (self.tracker.in_child and name not in self._modules):
             return None
         modules = self.tracker.report.modules

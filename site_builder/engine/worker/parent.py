@@ -17,6 +17,7 @@ from site_builder.engine.worker import tracebacks
 from site_builder.engine.worker.actions import import_module, perform
 from site_builder.engine.worker.channel import Channel
 from site_builder.engine.worker.importer import Importer
+from site_builder.engine.worker.isolation import children
 from site_builder.engine.worker.isolation.footprint import Footprint, hooked_classes
 from site_builder.engine.worker.isolation.generators import Generators
 from site_builder.engine.worker.steps import Steps
@@ -97,6 +98,7 @@ class Parent:
         tracker.finish()
         self.importer.start_afresh()
         self.packages.finish()
+        children.preload(self.packages.imported_by_author())
         classes = hooked_classes(report.modules)
         report.fetched.update(classes)
         written = (name for name in report.files.outputs if not os.path.isabs(name))
@@ -125,6 +127,7 @@ class Parent:
             os._exit(0)
         outcome.seconds = time.monotonic() - started - self.steps.waited
         atexit._run_exitfuncs()
+        children.tidy_up()
         self.finish(outcome, is_last)
 
     def failed(self, error: BaseException, task: Task) -> Outcome:

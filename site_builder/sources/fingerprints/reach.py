@@ -143,6 +143,16 @@ class _Walk:
         if module in self.usage.whole:
             self.note("code", module)
             self.add_all(module)
+            self.note_missing(each.module for each in parts.effects if isinstance(each, Imported))
+            pieces = [*parts.bodies.values(), *effects]
+            self.note_missing(dotted for piece in pieces for dotted in piece.imports)
+
+    def note_missing(self, imports: Iterable[str]) -> None:
+        """For code that ran unseen: a module that it failed to import may be added."""
+        for dotted in imports:
+            parts, found = dotted.split("."), len(list(self.fingerprints.modules_in(dotted)))
+            if found < len(parts):
+                self.note("effects", ".".join(parts[: found + 1]))
 
     def load_imports(self, imports: Iterable[str]) -> None:
         for dotted in imports:

@@ -62,6 +62,31 @@ def test_a_childs_python_does_not_make_every_edit_count(bench):
     assert bench.run().trials == 0
 
 
+@pytest.mark.parametrize("method", ["fork", "forkserver", "spawn"])
+def test_a_pool_of_processes_leaves_a_result_that_is_reused(bench, either_way, method):
+    top = f"""
+        import multiprocessing
+        def read(name):
+            import importlib.metadata
+            importlib.metadata.version("pytest")
+            try:
+                from lab.extra import K
+            except ImportError:
+                K = 0
+            return K + int(open(name + ".txt").read())
+        def load():
+            with multiprocessing.get_context({method!r}).Pool(1) as pool:
+                return pool.apply(read, ["k"])
+        """
+    bench.demo("load()", top, files={"k.txt": "10", "lab/__init__.py": ""}).run()
+    bench.write({"notes.md": "", "lab/new.py": ""} if either_way == "kernel" else {})
+    assert bench.run().said == ""
+    bench.write({"k.txt": "20"})
+    assert bench.run().scores == [21, 22]
+    bench.write({"lab/extra.py": "K = 100"})
+    assert bench.run().scores == [121, 122]
+
+
 def test_the_newest_file_by_its_time_is_followed(bench, either_way):
     expr = "int(open(max(['a', 'b'], key=os.path.getmtime)).read())"
     bench.demo(expr, "import os", files={"a": "10", "b": "0"})

@@ -93,6 +93,11 @@ class FileLog:
         if old and old not in self._own and not os.path.isdir(source):
             self._moved[new] = old
 
+    def link(self, source: str, target: str, is_relative: bool, process: int) -> None:
+        """A second name for a file of the task's own, as a semaphore gets, is its own too."""
+        if self.places.name(source, is_relative) in self._own:
+            self.rename(source, target, is_relative, process)
+
     def connect(self, host: str, process: int) -> None:
         self.seen.hosts.add(host)
         self._online.add(process)

@@ -111,6 +111,8 @@ class KernelEvents:
             action, flags = self._action(call.name, thread, path, rest[0])
             self.log.handle(action, path, flags, is_relative, thread.mode, thread.process)
             thread.last_tested = path if action is Action.TEST else ""
+        elif not given:  # as the import path names the working folder
+            thread.last_tested = thread.link("cwd")
 
     def _other_call(self, call: Call, thread: Thread) -> None:
         first, second, third, fourth = call.arguments[:4]
@@ -120,12 +122,13 @@ class KernelEvents:
             if host := self._sockets.host(thread, first, thread.read(second, third & 0xFF)):
                 self.log.connect(host, thread.process)
         else:
-            if call.name == "rename":
+            if call.name in ("rename", "link"):
                 first, second, third, fourth = AT_FDCWD, first, AT_FDCWD, second
             source, _ = self._absolute(thread, first, thread.text(second))
             target, is_relative = self._absolute(thread, third, thread.text(fourth))
             if thread.mode is Mode.TASK:
-                self.log.rename(source, target, is_relative, thread.process)
+                move = self.log.link if call.name.startswith("link") else self.log.rename
+                move(source, target, is_relative, thread.process)
 
     def _absolute(self, thread: Thread, folder: int, given: str) -> tuple[str, bool]:
         """Also whether the path was given from within the project."""
@@ -155,9 +158,10 @@ class KernelEvents:
         return Action.OPEN, flags
 
     def _is_search_for_modules(self, thread: Thread, folder: str) -> bool:
-        """Another Python lists each folder on its import path once, right after testing for it."""
-        if thread.last_tested != folder or folder in thread.searched or "site-packages" in folder:
+        """Another Python lists each folder that it imports from right after testing for it."""
+        if thread.last_tested != folder or "site-packages" in folder:
             return False
+        is_first = folder not in thread.searched
         thread.searched.add(folder)
         command = thread.command()
         if command == self._own_command or not os.path.basename(thread.link("exe")).startswith("python"):
@@ -167,7 +171,7 @@ class KernelEvents:
         import_path = [*sys.path, *scripts, *([here] if {"-c", "-m"} & set(command) else [])]
         if folder in map(os.path.normpath, import_path):
             self.log.import_path.add(folder)
-        return True
+        return is_first or folder in self.log.import_path  # there it also looks for packages' metadata
 
     def _take_hint(self, thread: Thread, verb: str, *words: str) -> None:
         if verb == "mode":

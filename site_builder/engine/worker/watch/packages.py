@@ -53,6 +53,11 @@ class Packages:
             if Dependency(On.IMPORT, name) not in tracker.report.seen:
                 self._note_version(name)
 
+    def imported_by_author(self) -> list[str]:
+        """The installed packages that the project's code has asked for, in the order in which they loaded."""
+        loaded = (name for name in list(sys.modules) if name in self._asked)
+        return [name for name in loaded if self.tracker.libraries.get(name) not in (None, STANDARD)]
+
     def _note_version(self, name: str) -> None:
         tracker = self.tracker
         library = tracker.libraries.get(name)

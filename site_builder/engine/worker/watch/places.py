@@ -31,6 +31,8 @@ class Places:
         beside = [each for each in environments if not self.root.startswith(as_folder(each))]
         own = (*start.own_folders, *site_builder.__path__)
         self._ignored = (*map(as_folder, (*libraries.folders(), *beside, *own)), *KERNEL)
+        self._homes = (self.root, *map(as_folder, environments))
+        self._archive = "python{}{}.zip".format(*sys.version_info)  # which Python looks for as it starts
         self._shell_folders = {*os.get_exec_path(), os.path.realpath(tempfile.gettempdir())}
 
     def name(self, path: str, is_relative: bool) -> str | None:
@@ -57,10 +59,12 @@ class Places:
         return None
 
     def is_scenery(self, path: str) -> bool:
-        """Whether it is a place that every program looks at: above the project, or on the PATH."""
+        """Whether it is a place that every program looks at: above the project or Python, or on the PATH."""
         if path.startswith(self.root):
             return False
-        is_above = self.root.startswith(as_folder(path))
+        is_above = any(each.startswith(as_folder(path)) for each in self._homes) or path.endswith(
+            self._archive
+        )
         return is_above or not self._shell_folders.isdisjoint((path, os.path.dirname(path)))
 
     def is_settings(self, name: str) -> bool:

@@ -20,6 +20,7 @@ NUMBERS = {
     "readlink": (89, None), "readlinkat": (267, 78), "mkdir": (83, None), "mkdirat": (258, 34),
     "unlink": (87, None), "rmdir": (84, None), "unlinkat": (263, 35),
     "rename": (82, None), "renameat": (264, 38), "renameat2": (316, 276),
+    "link": (86, None), "linkat": (265, 37),
     "execve": (59, 221), "execveat": (322, 281), "connect": (42, 203), "listen": (50, 201),
 }  # fmt: skip
 FLAGS_ARGUMENT = {"newfstatat": 3, "statx": 2}  # with AT_EMPTY_PATH these ask about a file that is open

@@ -15,6 +15,7 @@ from site_builder.engine.worker.watch.file_log import DEPENDS
 from site_builder.sources.libraries import Libraries
 
 RAN, CALLED_BACK, FETCHED, ANNOTATED = "ran", "called_back", "fetched", "annotated"
+FORKS_IMPORTS = "forks_imports"
 
 
 class Tracker:
