@@ -53,6 +53,7 @@ class Report:
     fetched: set[str] = field(default_factory=set)
     annotated: set[str] = field(default_factory=set)  # modules whose annotations a library read
     forks_imports: set[str] = field(default_factory=set)  # project modules that its forks looked for
+    late_imports: list[str] = field(default_factory=list)  # parts of libraries that were loaded before it
     scripts: list[str] = field(default_factory=list)
     seen: Trace = field(default_factory=dict)  # variables, packages, steps and results, in order of use
     own_variables: set[str] = field(default_factory=set)  # those that the project's own code read

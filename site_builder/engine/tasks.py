@@ -41,6 +41,7 @@ class Task:
     has_inputs: bool = False
     gpus: int = 0
     tolerate: tuple[str, ...] = ()  # dotted names of exception classes
+    preload: tuple[str, ...] = ()  # parts of libraries that a task like it has imported as it ran
     stamp: str = ""  # names the stored trace of the code that it may reach, in case it is interrupted
     seeded_as: tuple[str, str] | None = (
         None  # the name and key that it had, if it is checked after a renaming

@@ -50,6 +50,7 @@ class Attempts:
         self.tracer = Tracer(self.present)
         self.resuming = Resuming(freshness, self.tracer)
         self.outputs = Outputs(self.tracer, self.resuming, others.stored)
+        self._preloads: dict[str, tuple[str, ...]] = {}  # by experiment
         self.remote = RemoteRuns(runner, self.tracer)
         self.caution = Caution(self.tracer, self.store.writers)
         self.declared = Declared(freshness, runner, lambda task: self.run_for_outcome(task)[1])
@@ -67,15 +68,35 @@ class Attempts:
     ) -> tuple[StoredResult, Outcome]:
         if task.kind.computes:
             stamp = "" if task.kind == Kind.NOTEBOOK else self.resuming.stamp(task.address)
-            task = replace(task, timeout=task.timeout or self.present.settings.timeout, stamp=stamp)
+            task = replace(
+                task,
+                timeout=task.timeout or self.present.settings.timeout,
+                stamp=stamp,
+                preload=self._preloads.get(task.address, ()),
+            )
         if sys.platform != "linux" or os.environ.get(PORTABLE):
             self.caution.look_first()
         for producer, _ in self.outputs.needed_before(task):
             self.others.remake(producer)
         inputs = self.others.inputs_of(task, set())  # before, in case an input moves meanwhile
         outcome, trace = self._run_until_settled(task, force)
+        if task.kind == Kind.TRIAL:
+            self._note_late_imports(task, outcome)
         trace |= self.others.inputs_of(task, outcome.report.ran | outcome.report.ran_on_import) | inputs
         return self._save(task, outcome, trace, keep), outcome
+
+    def _note_late_imports(self, task: Task, outcome: Outcome) -> None:
+        """PyTorch, for one, imports half of itself only once an optimiser is made.
+
+        Later trials find such parts loaded, unless their code may first set a variable that those read.
+        """
+        found, _ = self.tracer.foresee(task.address)
+        sets_variables = any(
+            name.startswith(("os.environ", "os.putenv", "dotenv")) for name in found.libraries
+        )
+        if outcome.is_last or sets_variables:
+            self._preloads[task.address] = ()
+        self._preloads.setdefault(task.address, tuple(outcome.report.late_imports))
 
     def _run_until_settled(self, task: Task, force: bool) -> tuple[Outcome, Trace]:
         """Runs it again each time that it turns out to need a file which another task has to make anew."""

@@ -1,11 +1,13 @@
 """Imports one project module under watch, and then runs the tasks that start from it, each in a process."""
 
 import atexit
+import contextlib
 import functools
+import importlib
 import os
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from site_builder import facade
@@ -53,13 +55,17 @@ def serve(
         forks.before_imports()
     if error := parent.import_first(task):
         parent.finish(parent.failed(error, task), is_last=True)
-    elif not (forks and parent.can_be_shared() and forks.is_safe()):
-        parent.run(task, is_last=True)
-    else:
+        os._exit(0)
+    can_fork = forks and parent.can_be_shared() and forks.is_safe()
+    while forks and can_fork:
         parent.is_forking = True
-        while (status := forks.run(functools.partial(parent.run, task, is_last=False))) is None:
-            task = channel.receive()
-        channel.send(Ended(status))
+        if (status := forks.run(functools.partial(parent.run, task, is_last=False))) is not None:
+            channel.send(Ended(status))
+            os._exit(0)
+        parent.is_forking = False
+        task = channel.receive()
+        can_fork = not parent.preload(task.preload) or forks.is_safe()
+    parent.run(task, is_last=True)
     os._exit(0)
 
 
@@ -96,6 +102,7 @@ class Parent:
             return error
         self._is_importing = False
         tracker.finish()
+        tracker.watcher.inherit()
         self.importer.start_afresh()
         self.packages.finish()
         children.preload(self.packages.imported_by_author())
@@ -104,6 +111,20 @@ class Parent:
         written = (name for name in report.files.outputs if not os.path.isabs(name))
         report.footprint = self.footprint.digest(self.generators.after_imports(), classes, written)
         return None
+
+    def preload(self, modules: Sequence[str]) -> bool:
+        """Imports parts of libraries, so that each task need not. Says whether there were any to import."""
+        if not (missing := [name for name in modules if name not in sys.modules]):
+            return False
+        self.tracker.begin("", "")
+        for name in missing:
+            with contextlib.suppress(Exception):  # the task will meet the same fault, if it needs the module
+                importlib.import_module(name)
+        self.tracker.set_mode(Mode.PAUSED)
+        self.tracker.watcher.inherit()
+        self.tracker.report.late_imports.clear()
+        self.packages.finish()
+        return True
 
     def can_be_shared(self) -> bool:
         """Not if the imports did what each task must do for itself."""

@@ -6,12 +6,14 @@ A step's own process starts from fresh imports, so there it would miss the chang
 import os
 import sys
 from collections.abc import Callable
-from types import CellType, FunctionType
+from types import CellType, FunctionType, LazyImportType
 from typing import Any
 
 from site_builder.engine.answers import Reads
 from site_builder.engine.store.keys import content
 from site_builder.engine.worker.marks import MARKS
+
+LAZY = "lazy"  # for an import that has yet to happen. What it names counts in its own module
 
 
 class StepGlobals:
@@ -44,7 +46,9 @@ class StepGlobals:
             return "the working folder"
         if variable := self.changed_variable(step, self._reads[step].words):
             return variable
-        differing = (name for name, before in self._values[step].items() if self._digest(name) != before)
+        differing = (
+            name for name, before in self._values[step].items() if before not in (LAZY, self._digest(name))
+        )
         return next((name.replace(":", ".") for name in differing), None)
 
     def changed_variable(self, step: str, names: frozenset[str]) -> str | None:
@@ -59,6 +63,8 @@ class StepGlobals:
             f"{module}.{attribute}"
         ):  # Python sets a package's attribute after the import
             value = None
+        if type(value) is LazyImportType:
+            return LAZY
         try:
             return content(value, self.root, _state)
         except RecursionError:

@@ -149,3 +149,22 @@ def test_threads_do_not_grow_with_the_number_of_experiments(bench):
             most = max(most, threading.active_count())
         assert len(lab.results("e59")) == 2
     assert most - before < 30
+
+
+@pytest.mark.parametrize(
+    ("expr", "loads"), [("big.size()", 2), ("os.environ.update(N='10') or big.size()", 6)]
+)
+def test_a_part_that_a_library_imports_late_is_loaded_once_unless_a_variable_may_matter(bench, expr, loads):
+    files = {
+        "../packages/big/__init__.py": "def size():\n    from big import late\n    return late.N",
+        "../packages/big/late.py": "import os\nfrom lab.log import ran\nran('load')\n"
+        "N = int(os.getenv('N', 10))",
+        "../packages/big-1.dist-info/RECORD": "big/__init__.py,,\n",
+    }
+    bench.demo(expr, "import big, os", files=files).replace(EXP, "[1, 2]", "range(6)")
+    run = bench.run()
+    assert run.scores == list(range(10, 16))
+    assert run.ran.count("load") in (
+        loads,
+        loads + 1,
+    )  # the second trial may have queued before the first ended

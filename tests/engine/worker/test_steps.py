@@ -45,6 +45,12 @@ def test_a_step_is_shared_when_its_caller_changes_only_other_things(bench):
     assert (run.scores, run.steps) == ([11, 12], 1)
 
 
+def test_a_lazy_import_that_the_caller_has_used_is_no_change(bench):
+    top = "lazy from colorsys import ONE_THIRD\n@step\ndef g():\n    ran('step')\n    return 30 * ONE_THIRD"
+    run = bench.demo("0 * ONE_THIRD + g()", top).run()
+    assert (run.scores, run.steps) == ([11, 12], 1)
+
+
 def test_experiments_and_steps_may_be_async(bench):
     top = "import asyncio\n@step\nasync def g():\n    ran('step')\n    return await asyncio.sleep(0, 10)"
     bench.demo("await g()", top).replace("lab/exp.py", "def demo", "async def demo")

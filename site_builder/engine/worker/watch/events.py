@@ -32,7 +32,10 @@ class Watcher(Protocol):
         """For the calling thread."""
 
     def begin(self, journal: str, stamp: str) -> None:
-        """Starts a task. What was seen before the first task counts for every task."""
+        """Starts a task. It has used all that was inherited."""
+
+    def inherit(self) -> None:
+        """Makes what has been seen so far count for every task."""
 
     def keep_journal(self) -> None:
         """From now on, writes what the task uses to its journal."""

@@ -29,7 +29,7 @@ class FileLog:
     def __init__(self, start: Start, libraries: Libraries, is_complete: bool) -> None:
         self.places, self.disk = Places(start, libraries), Disk(start.root, Path(start.store, "hashes"))
         self._python = os.path.realpath(sys.executable)
-        self._inherited: FileReport | None = None
+        self._inherited = FileReport(is_complete=is_complete)
         self._reset(FileReport(is_complete=is_complete))
 
     def _reset(self, report: FileReport) -> None:
@@ -43,9 +43,10 @@ class FileLog:
         self._journal: JournalWriter | None = None
         self.import_path: set[str] = set()  # of children, as far as it is known
 
+    def inherit(self) -> None:
+        self._inherited = self.report()
+
     def begin(self, journal: str, stamp: str) -> None:
-        if self._inherited is None:
-            self._inherited = self.report()
         inherited = FileReport(**{name: copy.copy(value) for name, value in vars(self._inherited).items()})
         self._reset(inherited)
         self._own.update(name for name in inherited.outputs if name not in inherited.read)

@@ -45,6 +45,9 @@ class KernelWatcher:
     def begin(self, journal: str, stamp: str) -> None:
         _hint("begin", journal, stamp)
 
+    def inherit(self) -> None:
+        _hint("inherit")
+
     def keep_journal(self) -> None:
         _hint("journal")
 
@@ -181,6 +184,8 @@ class KernelEvents:
             self._threads.keep_only(thread)
             self._sockets = Sockets()
             self.log.begin(*words)
+        elif verb == "inherit":
+            self.log.inherit()
         elif verb == "journal":
             self.log.keep_journal()
         elif verb == "note":

@@ -109,8 +109,12 @@ class Packages:
             top = name.partition(".")[0]
             if self.tracker.mode is not Mode.TASK or name in sys.modules or not self.importer.is_library(top):
                 return load(name, *args, **kwargs)
+            is_part = top in sys.modules and Dependency(On.IMPORT, top) in self.tracker.report.seen
             with self.tracker.acting(Mode.LIBRARY):
-                return self.around(lambda: load(name, *args, **kwargs))
+                loaded = self.around(lambda: load(name, *args, **kwargs))
+            if is_part and name in sys.modules:
+                self.tracker.report.late_imports.append(name)
+            return loaded
 
         def watched_find(name: str, path: Any = None, target: Any = None) -> Any:
             if path and all(str(each).startswith(self.tracker.library_folders) for each in path):

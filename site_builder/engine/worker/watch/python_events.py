@@ -70,6 +70,9 @@ class PythonWatcher:
         self._quietly(self.log.begin, journal, stamp)
         self.set_mode(Mode.TASK)
 
+    def inherit(self) -> None:
+        self._quietly(self.log.inherit)
+
     def keep_journal(self) -> None:
         self._quietly(self.log.keep_journal)
 
