@@ -163,7 +163,10 @@ def test_a_stalled_download_is_given_up(page, sites, pattern):
     panel = visit(page, sites["own"])
     with page.context.expect_event("request", lambda request: PurePosixPath(request.url).match(pattern)):
         start(panel, width=6)
-    page.clock.fast_forward(31_000)
+    for _ in range(50):  # each file that does arrive starts the count anew
+        page.clock.fast_forward(31_000)
+        if panel.locator(".ll-panel-work").is_hidden():
+            break
     expect(panel.get_by_role("alert")).to_contain_text("could not be loaded in this browser (nothing arrived")
     expect(panel.get_by_role("button", name="Run here")).to_be_visible()
 

@@ -53,6 +53,7 @@ def test_an_author_never_waits_and_never_sees_an_old_number(project, new_page, g
             "docs/other.md": "The answer is {{ 6 * 7 }}.",
         }
     )
+    project.replace("mkdocs.yml", "live-lab", "{live-lab: {ignore_hosts: [127.0.0.1]}}")  # which is the gate
     with Served(project) as served:
         served.text()
         page, other = new_page(), new_page()
