@@ -16,17 +16,20 @@ from tests.panel_site import publish
 from tests.project import REPOSITORY, Project
 
 AXE = REPOSITORY / ".cache/tools/node_modules/axe-core/axe.min.js"
+CHROMIUMS = ("chromium-headless-shell", "chromium")  # the first opens a page in half the time
 
 
 @pytest.fixture(scope="session")
 def browser():
     api = pytest.importorskip("playwright.sync_api", reason="playwright is not installed")
     with api.sync_playwright() as playwright:
-        path = os.environ.get("LIVE_LAB_CHROMIUM") or shutil.which("chromium")
-        path = path or playwright.chromium.executable_path
+        installed = filter(None, map(shutil.which, CHROMIUMS))
+        path = os.environ.get("LIVE_LAB_CHROMIUM") or next(installed, playwright.chromium.executable_path)
         if not Path(path).exists():
             pytest.skip("no Chromium: install it, or name it in LIVE_LAB_CHROMIUM")
-        chromium = playwright.chromium.launch(executable_path=path)
+        chromium = playwright.chromium.launch(
+            executable_path=path, args=["--disable-gpu"]
+        )  # emulating one is slow
         yield chromium
         chromium.close()
 
