@@ -139,7 +139,8 @@ def axe():
         pytest.skip("no axe-core: run `npm install --prefix .cache/tools axe-core`, or set LIVE_LAB_AXE")
 
     def faults(page, selector='[class^="ll-"], [class*=" ll-"]'):
-        page.evaluate(script.read_text("utf-8"))
+        if not page.evaluate("'axe' in window"):
+            page.evaluate(script.read_text("utf-8"))
         report = page.evaluate("selector => axe.run(selector, {resultTypes: ['violations']})", selector)
         return [
             f"{rule['id']}: {node['html'][:160]}: {node['failureSummary']}"

@@ -2,14 +2,13 @@
 
 import io
 import re
-import subprocess
-from shutil import which
 from types import SimpleNamespace
 
 import pytest
 from PIL import Image
 
 from tests.browser.support import gallery
+from tests.browser.support.printing import printed_sheets
 from tests.project import Project
 
 PHONE = {"viewport": {"width": 360, "height": 740}, "has_touch": True, "is_mobile": True}
@@ -192,13 +191,10 @@ def test_hover_has_the_digits_of_the_table(page, site):
     assert f"alive: {in_table}" in figure.locator(".hovertext").text_content()
 
 
-def test_a_page_printed_at_once_has_its_figure(new_page, site, tmp_path):
-    if not which("pdftotext"):
-        pytest.skip("no pdftotext")
+def test_a_page_printed_at_once_has_its_figure(new_page, site):
     page = new_page(color_scheme="dark")
     page.goto(site.url + "far/")
-    page.pdf(path=tmp_path / "page.pdf")
-    text = subprocess.check_output(["pdftotext", tmp_path / "page.pdf", "-"], encoding="utf-8")
+    text = "".join(printed_sheets(page))
     assert not any(url.endswith("plotly.min.js") for url in page.requests)
     assert all(text.count(word) == 1 for word in ("mutant", "half", "1,000")), text
     page.emulate_media(media="print")
@@ -217,7 +213,6 @@ def test_the_picture_follows_the_palette_before_plotly_comes(new_page, site):
 
 
 def test_ten_webgl_figures_all_show_their_points(page, site):
-
     page.goto(site.url + "clouds/")
     figures = [drawn(page, n) for n in range(10)]
     for figure in (figures[0], figures[9]):

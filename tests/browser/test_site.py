@@ -5,12 +5,14 @@ import gzip
 import pytest
 
 from tests.browser.support.listings import SOURCE_OF, assert_equals_file
+from tests.browser.support.printing import printed_sheets
 
 expect = pytest.importorskip("playwright.sync_api", reason="playwright is not installed").expect
 
 SPECIALIST_HEADS = "methods/specialist-heads/"
 TITLE = "How small can a one-class specialist be?"
 PATIENCE = 30_000
+CHARTS = ".ll-figure:visible:has(live-figure)"  # the other figures are pictures that the lab made
 
 # Where on the screen a figure's first point lies, or else the middle of its first line.
 FIRST_MARK = """figure => {
@@ -23,7 +25,7 @@ FIRST_MARK = """figure => {
 
 
 def draw_all(page):
-    for figure in page.locator(".ll-figure:visible").all():
+    for figure in page.locator(CHARTS).all():
         figure.scroll_into_view_if_needed()
         figure.and_(page.locator(".ll-drawn")).wait_for()
 
@@ -43,7 +45,7 @@ def look_at_figures(page):
     """Gives the parts that a reader saw in any of the page's figures."""
     draw_all(page)
     seen = set()
-    for figure in page.locator(".ll-figure:visible").all():
+    for figure in page.locator(CHARTS).all():
         figure.evaluate("figure => figure.scrollIntoView({block: 'center'})")
         if mark := figure.evaluate(FIRST_MARK):
             page.mouse.move(*mark, steps=2)
@@ -75,6 +77,16 @@ def use_the_panel(page):
     page.go_back()
     expect(panel_rows(page)).to_have_text(rows)
     return rows
+
+
+def follow_menu(page, url):
+    """Under instant navigation, which spares loading Plotly again."""
+    if page.url != url:
+        before = page.locator("article").element_handle()
+        page.locator(".md-nav--primary").evaluate(
+            "(menu, url) => [...menu.querySelectorAll('a')].find(link => link.href === url).click()", url
+        )
+        page.wait_for_function("article => !article.isConnected", arg=before)
 
 
 def test_a_reader_walks_the_study_by_its_links_and_back(new_page, real_site):
@@ -122,12 +134,29 @@ def test_both_figures_of_size_against_ap_are_drawn(page, real_site):
     assert (page.errors, page.outside) == ([], [])
 
 
-def test_specialist_heads_is_readable_after_250_kb(page, real_site):
-    page.goto(real_site.url + SPECIALIST_HEADS, wait_until="networkidle")
+def test_specialist_heads_printed_at_once_has_every_figure(page, real_site):
+    page.route("**/plotly.min.js", lambda route: None)  # still on its way
+    page.goto(real_site.url + SPECIALIST_HEADS)
+    paper = "".join("".join(printed_sheets(page)).split())
+    figures = page.locator(".ll-figure:has(live-figure)").all()
+    assert len(figures) >= 4
+    for figure in figures:
+        labels = figure.locator(".ll-still").first.locator("text").all_text_contents()
+        assert labels and [label for label in labels if "".join(label.split()) not in paper] == []
+    assert not page.locator(".ll-drawn").count()
+
+
+@pytest.mark.parametrize("path", ["", SPECIALIST_HEADS], ids=["home", "specialist heads"])
+def test_a_page_and_its_first_figure_are_readable_after_250_kb(page, real_site, path):
+    """Reading waits neither for Plotly nor for the search index, so both are withheld."""
+    withheld = ("plotly.min.js", "search_index.json")
+    page.route(lambda url: url.endswith(withheld), lambda route: route.abort())
+    page.goto(real_site.url + path, wait_until="networkidle")
+    assert page.locator(CHARTS).first.locator(".ll-still text:visible").count() > 5
     paths = [
         real_site.root / "site" / url.removeprefix(real_site.url)
         for url in set(page.requests)
-        if url.startswith("http")
+        if url.startswith("http") and not url.endswith(withheld)
     ]
     files = [path / "index.html" if path.is_dir() else path for path in paths]
     sizes = {file.name: len(gzip.compress(file.read_bytes())) for file in files}
@@ -141,8 +170,9 @@ def test_every_page_draws_cleanly_and_passes_axe_in_both_palettes(page, real_sit
     paths = [file.relative_to(folder).as_posix().removesuffix("index.html") for file in files]
     assert SPECIALIST_HEADS in paths
     faults = []
+    page.goto(real_site.url, wait_until="networkidle")
     for path in paths:
-        page.goto(real_site.url + path)
+        follow_menu(page, real_site.url + path)
         page.add_style_tag(content="* { transition: none !important }")  # or axe sees colours half-way
         draw_all(page)
         for scheme in ("default", "slate"):

@@ -4,6 +4,7 @@ import time
 
 import pytest
 
+from tests.browser.support.printing import printed_sheets
 from tests.project import Project
 
 CONFIG = """\
@@ -39,6 +40,7 @@ FILES = {
 
         {GAP}
         """,
+    "docs/long.md": f"{{{{ table({[{'amount': n} for n in range(60)]}) }}}}",
     "docs/short.md": "# Short\n",
 }
 
@@ -85,6 +87,13 @@ def test_large_integers_and_durations_sort(page, url, heading):
     table = page.locator("live-table").first
     table.get_by_role("button", name=heading).click()
     assert table.locator("td:first-child").all_inner_texts() == ["a", "b", "c"]
+
+
+def test_a_long_table_prints_its_headings_on_every_sheet(page, url):
+    page.goto(url + "long/")
+    page.get_by_role("button", name="amount").wait_for()
+    sheets = printed_sheets(page)
+    assert len(sheets) > 1 and all("amount" in sheet for sheet in sheets)
 
 
 def test_back_lands_where_the_reader_was_though_the_page_is_slow(page, url):
