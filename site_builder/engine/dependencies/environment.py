@@ -36,6 +36,8 @@ class Environment:
         return None if value is None else digest([name, value])
 
     def names_of(self, name: str) -> list[str]:
+        if name == "*":
+            return [key for key in self.variables if not SESSION.fullmatch(key)]
         return [key for key in self.variables if key.startswith(name[:-1])] if name.endswith("*") else [name]
 
     def spelled(self, vocabulary: str) -> str:

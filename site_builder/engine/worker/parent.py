@@ -108,8 +108,9 @@ class Parent:
         children.preload(self.packages.imported_by_author())
         classes = hooked_classes(report.modules)
         report.fetched.update(classes)
+        code = "".join(module.text for module in self.importer.by_file.values())
         written = (name for name in report.files.outputs if not os.path.isabs(name))
-        report.footprint = self.footprint.digest(self.generators.after_imports(), classes, written)
+        report.footprint = self.footprint.digest(self.generators.after_imports(), classes, written, code)
         return None
 
     def preload(self, modules: Sequence[str]) -> bool:
@@ -168,7 +169,10 @@ class Parent:
         self.channel.send(outcome)
 
     def _import_library(self, load: Callable[[], Any]) -> Any:
-        loaded = self.footprint.watch_import(load) if self._is_importing else load()
+        if self._is_importing:
+            load = functools.partial(self.footprint.watch_import, load)
+            load = functools.partial(self.generators.undo_draws_of, load)
+        loaded = load()
         self.generators.seed_new()
         return loaded
 

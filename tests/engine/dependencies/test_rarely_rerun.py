@@ -72,7 +72,8 @@ HARMLESS = {
     "method added": (HELPER, "    def unused", "    def save(self, path):\n        pass\n\n    def unused"),
     "subclass added": (HELPER, "def spare", "class Wide(Model):\n    k = 99\ndef spare"),
     "library imported for another experiment": (
-        EXP, "WIDTHS =", "import numpy\n@experiment\ndef new():\n    return {'a': numpy.pi}\nWIDTHS ="),
+        EXP, "WIDTHS =", "from sklearn.svm import SVC\nM = SVC(C=2)\n"
+        "@experiment\ndef new():\n    return {'a': M.C}\nWIDTHS ="),
     "object made for another experiment": (
         EXP, "WIDTHS =", "from fractions import Fraction\nfrom argparse import Namespace\n"
         "OPTIONS = Namespace(rate=1)\nMODEL = helper.Model(3)\n"

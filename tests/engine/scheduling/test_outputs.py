@@ -40,6 +40,18 @@ def test_checkpoints_that_nobody_reads_are_no_inputs_and_may_be_deleted(bench):
     assert bench.run().trials == 0
 
 
+def test_a_database_that_a_trial_makes_does_not_make_its_folder_count(bench):
+    top = """
+        import sqlite3
+        def save(width):
+            sqlite3.connect(f"{width}.db").executescript("create table t(x); insert into t values (1)")
+            return 0
+        """
+    bench.demo("save(width)", top).run()
+    bench.write({"notes.md": ""})
+    assert bench.run().trials == 0
+
+
 def test_a_reader_gets_the_version_of_todays_code(bench):
     assert bench.demo("load()", TRAIN).run().scores == [21, 22]
     bench.replace(EXP, "W = 10", "W = 20")

@@ -31,8 +31,13 @@ class Footprint:
                     self._patched.add(f"{module}.{name}")
         return loaded
 
-    def digest(self, generators: dict[str, str], classes: list[str], outputs: Iterable[str]) -> str:
-        return digest([sorted(self._patched), generators, classes, sorted(outputs)])
+    def digest(
+        self, generators: dict[str, str], classes: list[str], outputs: Iterable[str], code: str
+    ) -> str:
+        """A patch to one of Python's own modules counts only if the project's `code` names it."""
+        parts = (each.split(".") for each in self._patched)
+        patched = [each for each in parts if each[0] not in sys.stdlib_module_names or each[-1] in code]
+        return digest([sorted(patched), generators, classes, sorted(outputs)])
 
 
 def hooked_classes(modules: Iterable[str]) -> list[str]:

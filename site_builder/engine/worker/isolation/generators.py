@@ -51,6 +51,15 @@ class Generators:
                 self._seed_one(name)
                 self._fresh[name] = self._state(name)
 
+    def undo_draws_of(self, load: Callable[[], Any]) -> Any:
+        """Imports a library. What that draws from a generator which nobody has used yet leaves no mark."""
+        untouched = [name for name, fresh in self._fresh.items() if fresh and self._state(name) == fresh]
+        loaded = load()
+        for name in untouched:
+            if not self._is_seeded_by_author(name):
+                self._seed_one(name)
+        return loaded
+
     def after_imports(self) -> dict[str, str]:
         """Gives the states of the generators that the imports have seeded or drawn from."""
         self._state_of_random = random.getstate()

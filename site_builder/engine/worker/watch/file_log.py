@@ -35,6 +35,7 @@ class FileLog:
     def _reset(self, report: FileReport) -> None:
         self.seen = report
         self._opened: dict[str, Signature | None] = {}  # for reading, as they were then
+        self._opened_folders: dict[str, list[str] | None] = {}  # as files are: to be listed, or to be synced
         self._written: dict[str, int] = {}  # how often each was opened to be written, logs aside
         self._own: set[str] = set()  # all that these hold comes from this task
         self._moved: dict[str, str] = {}  # where a file that is not its own came from
@@ -131,6 +132,10 @@ class FileLog:
             if found not in (None, "folder", "special"):
                 was_missing = None in (seen.tested.get(name, ""), self._opened.get(name, ""))
                 seen.outputs[name] = Output(str(found), was_missing, count == 1 and name in self._downloads)
+        written_into = {str(PurePosixPath(name).parent) for name in seen.changed}
+        seen.listed |= {
+            name: names for name, names in self._opened_folders.items() if name not in written_into
+        }
         self._sort_searches()
         self._drop_own_traces()
         return seen
@@ -172,7 +177,7 @@ class FileLog:
             return
         mark = self.disk.signature(name)
         if mark and os.path.isdir(self.disk.absolute(name)):
-            self._list(name, self.seen.listed)
+            self._list(name, self._opened_folders)
         elif mark or not (os.path.isabs(name) and SHARED_LIBRARY.search(name)):  # the loader tries many
             self._opened[name] = mark
             if self._journal and self._journal.is_open:
