@@ -61,6 +61,10 @@ class Caution:
                 files.changed.add(path)
                 files.outputs[path] = Output(self.present.disk.content(path) or "", False, False)
                 files.tested.pop(path, None)
+                if is_new and not self.writers.of(
+                    path
+                ):  # it was opened while it was missing, as a database is
+                    files.read.pop(path, None)
             else:
                 self.writers.add({path: Writer(task.id, UNSURE, "")})
                 files.read[path] = UNSURE
