@@ -87,6 +87,17 @@ def test_a_pool_of_processes_leaves_a_result_that_is_reused(bench, either_way, m
     assert bench.run().scores == [121, 122]
 
 
+def test_each_of_many_files_is_seen_and_open_is_as_it_was(bench):
+    top = """
+        import pickle
+        class Reader:
+            opener = pickle.loads(pickle.dumps(open))
+        """
+    files = {f"data/{n}.txt": "0" for n in range(3000)}
+    bench.demo("sum(int(Reader().opener(f'data/{n}.txt').read()) for n in range(3000))", top, files=files)
+    follows(bench, lambda: bench.write({"data/1234.txt": "10"}))
+
+
 def test_the_newest_file_by_its_time_is_followed(bench, either_way):
     expr = "int(open(max(['a', 'b'], key=os.path.getmtime)).read())"
     bench.demo(expr, "import os", files={"a": "10", "b": "0"})

@@ -11,8 +11,8 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-from site_builder.engine.worker.watch import seccomp
-from site_builder.engine.worker.watch.processes import children_of
+from site_builder.engine.worker.watch.linux import seccomp
+from site_builder.engine.worker.watch.linux.processes import children_of
 
 # pyarrow and polars start these as they are imported. They only tidy up, and a fork does without them.
 TIDYING_THREADS = ("jemalloc_bg_thd", "polars-ooc-clea")

@@ -19,9 +19,9 @@ from site_builder.engine.tasks import Start
 from site_builder.engine.worker.channel import Channel, end_all
 from site_builder.engine.worker.isolation.forking import Forks
 from site_builder.engine.worker.parent import serve
-from site_builder.engine.worker.watch import seccomp
 from site_builder.engine.worker.watch.file_log import FileLog
-from site_builder.engine.worker.watch.kernel import KernelEvents, KernelWatcher
+from site_builder.engine.worker.watch.linux import seccomp
+from site_builder.engine.worker.watch.linux.kernel import KernelEvents, KernelWatcher
 from site_builder.sources.libraries import Libraries
 
 YES, NO = b"y", b"n"
@@ -31,10 +31,11 @@ def supervise(channel: Channel) -> NoReturn:
     start: Start = channel.receive()
     ours, theirs = socket.socketpair()
     reports, to_task = os.pipe()
+    from_task, reads = os.pipe()
     if not (parent := os.fork()):
         ours.close()
         os.close(to_task)
-        _be_parent(channel, start, theirs, reports)
+        _be_parent(channel, start, theirs, reports, reads)
     theirs.close()
     os.close(reports)
     ours.sendall(YES if _can_read_memory(parent) else NO)
@@ -42,11 +43,11 @@ def supervise(channel: Channel) -> NoReturn:
     events = None
     if listeners:
         log = FileLog(start, Libraries([*start.project_path, *sys.path]), is_complete=True)
-        events = KernelEvents(seccomp.Listener(listeners[0]), log, to_task)
+        events = KernelEvents(seccomp.Listener(listeners[0]), log, to_task, from_task)
     _watch(channel, parent, events)
 
 
-def _be_parent(channel: Channel, start: Start, line: socket.socket, reports: int) -> NoReturn:
+def _be_parent(channel: Channel, start: Start, line: socket.socket, reports: int, reads: int) -> NoReturn:
     listener = seccomp.install() if line.recv(1) == YES else None
     # Not `socket.send_fds`, which imports a module: that would wait for a listener which nobody has yet.
     rights = [] if listener is None else [(socket.SOL_SOCKET, socket.SCM_RIGHTS, struct.pack("i", listener))]
@@ -54,7 +55,7 @@ def _be_parent(channel: Channel, start: Start, line: socket.socket, reports: int
     line.close()
     if listener is not None:
         os.close(listener)
-    serve(channel, start, None if listener is None else KernelWatcher(reports), Forks())
+    serve(channel, start, None if listener is None else KernelWatcher(reports, reads), Forks())
 
 
 def _can_read_memory(process: int) -> bool:

@@ -80,6 +80,14 @@ class FileLog:
         elif name not in self._own and not self.places.is_scenery(path):
             self._look(action, name)
 
+    def has_read(self, path: str, is_relative: bool, mark: Signature) -> None:
+        """For a file that is open already. `mark` is how it was then."""
+        name = self.places.name(path, is_relative)
+        if name is None or "__pycache__" in name:
+            self.handle(Action.OPEN, path, os.O_RDONLY, is_relative, Mode.TASK, 0)
+        else:
+            self._read(name, mark)
+
     def rename(self, source: str, target: str, is_relative: bool, process: int) -> None:
         old, new = self.places.name(source, is_relative), self.places.name(target, is_relative)
         if old:
@@ -170,13 +178,13 @@ class FileLog:
         if not flags & os.O_WRONLY:
             self._read(name)
 
-    def _read(self, name: str) -> None:
+    def _read(self, name: str, of_open_file: Signature | None = None) -> None:
         if name in self._moved:
             self.seen.read[self._moved[name]] = UNSURE
         if name in self._own or name in self._opened:
             return
-        mark = self.disk.signature(name)
-        if mark and os.path.isdir(self.disk.absolute(name)):
+        mark = of_open_file or self.disk.signature(name)
+        if mark and not of_open_file and os.path.isdir(self.disk.absolute(name)):
             self._list(name, self._opened_folders)
         elif mark or not (os.path.isabs(name) and SHARED_LIBRARY.search(name)):  # the loader tries many
             self._opened[name] = mark

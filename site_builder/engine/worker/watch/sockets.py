@@ -6,7 +6,7 @@ import socket
 import struct
 from pathlib import Path
 
-from site_builder.engine.worker.watch.processes import Thread
+from site_builder.engine.worker.watch.linux.processes import Thread
 
 # Services of the system, which hold no data of a lab's.
 SYSTEM_SOCKETS = re.compile(r"nscd|systemd|dbus|/dev/log|X11|wayland|nvidia|pulse|/sss/|/bus$")

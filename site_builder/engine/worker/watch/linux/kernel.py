@@ -10,12 +10,14 @@ import os
 import pickle
 import struct
 import sys
+import threading
 
 from site_builder.engine.reports import FileReport
 from site_builder.engine.worker.watch.events import Action, Mode
 from site_builder.engine.worker.watch.file_log import FileLog
-from site_builder.engine.worker.watch.processes import Thread, Threads
-from site_builder.engine.worker.watch.seccomp import Call, Listener
+from site_builder.engine.worker.watch.linux.processes import Thread, Threads
+from site_builder.engine.worker.watch.linux.quick_reads import QuickOpen, told_reads
+from site_builder.engine.worker.watch.linux.seccomp import Call, Listener
 from site_builder.engine.worker.watch.sockets import Sockets
 
 HINT = "/dev/null/live-lab"
@@ -36,13 +38,21 @@ WITH_FOLDER = {name for name in ACTIONS if name.endswith(("at", "at2", "statx"))
 
 
 class KernelWatcher:
-    def __init__(self, reports: int) -> None:
+    def __init__(self, reports: int, reads: int) -> None:
         self._reports = os.fdopen(reports, "rb")
+        self._process, self._thread = 0, threading.local()
+        QuickOpen(reads, self._is_at_work, lambda: _hint("wake")).install()
+
+    def _is_at_work(self) -> bool:
+        """A process that the task forks may have closed the pipe."""
+        return getattr(self._thread, "mode", Mode.TASK) is Mode.TASK and os.getpid() == self._process
 
     def set_mode(self, mode: Mode) -> None:
+        self._thread.mode = mode
         _hint("mode", mode)
 
     def begin(self, journal: str, stamp: str) -> None:
+        self._process, self._thread.mode = os.getpid(), Mode.TASK
         _hint("begin", journal, stamp)
 
     def inherit(self) -> None:
@@ -65,10 +75,11 @@ def _hint(*words: str) -> None:
 
 
 class KernelEvents:
-    """`reports` is the descriptor on which the task waits for its report."""
+    """The task waits for its report on the descriptor `reports`, and tells of files on `reads`."""
 
-    def __init__(self, listener: Listener, log: FileLog, reports: int) -> None:
-        self.listener, self.log = listener, log
+    def __init__(self, listener: Listener, log: FileLog, reports: int, reads: int) -> None:
+        self.listener, self.log, self._reads = listener, log, reads
+        os.set_blocking(reads, False)
         self._reports = os.fdopen(reports, "wb")
         self._threads, self._sockets = Threads(), Sockets()
         self._own_command = Thread(os.getpid()).command()
@@ -80,17 +91,14 @@ class KernelEvents:
             call = self.listener.receive()
         except OSError:
             return
+        for folder, given, mark in told_reads(self._reads):
+            self.log.has_read(*self._resolve(folder and f"{folder}/", given), mark)
         try:
             self._interpret(call, self._threads.get(call.thread))
         except PermissionError:  # the process has hidden its memory
             self.log.seen.is_complete = False
-        except (
-            OSError,
-            OverflowError,
-            ValueError,
-            struct.error,
-        ):  # the call will fail, or its thread has gone
-            pass
+        except OSError, OverflowError, ValueError, struct.error:
+            pass  # the call will fail, or its thread has gone
         with contextlib.suppress(OSError):
             self.listener.let_pass(call)
         if self._is_report_due:
@@ -139,6 +147,9 @@ class KernelEvents:
         if not given.startswith("/"):
             descriptor = ctypes.c_int(folder).value
             start = thread.link("cwd" if descriptor == AT_FDCWD else f"fd/{descriptor}") + "/"
+        return self._resolve(start, given)
+
+    def _resolve(self, start: str, given: str) -> tuple[str, bool]:
         path = start + given
         if "/../" in path and not path.startswith("/proc/"):  # what comes before may be a link
             before, _, after = path.rpartition("/../")
@@ -190,5 +201,5 @@ class KernelEvents:
             self.log.keep_journal()
         elif verb == "note":
             self.log.note(words)
-        else:
+        elif verb == "report":
             self._is_report_due = True

@@ -23,8 +23,10 @@ NUMBERS = {
     "link": (86, None), "linkat": (265, 37),
     "execve": (59, 221), "execveat": (322, 281), "connect": (42, 203), "listen": (50, 201),
 }  # fmt: skip
-FLAGS_ARGUMENT = {"newfstatat": 3, "statx": 2}  # with AT_EMPTY_PATH these ask about a file that is open
-AT_EMPTY_PATH = 0x1000
+AT_EMPTY_PATH = 0x1000  # the call asks about a file that is open
+TOLD_OF = 0x4000_0000  # a flag of our own, which Linux ignores: the caller tells of this call itself
+# The calls that pass unseen if one of their arguments has a flag.
+PASSES = {"newfstatat": (3, AT_EMPTY_PATH), "statx": (2, AT_EMPTY_PATH), "openat": (2, TOLD_OF)}
 IO_URING_SETUP = 425  # a ring opens files with no call to see. Libraries do without where it is missing
 
 
@@ -108,9 +110,10 @@ def _program(machine: Machine) -> list[Instruction]:
     ]
     for name, numbers in NUMBERS.items():
         answer: list[Instruction] = [(RETURN, 0, 0, NOTIFY)]
-        if name in FLAGS_ARGUMENT:
-            flags = (LOAD, 0, 0, ARGUMENTS + 8 * FLAGS_ARGUMENT[name])
-            answer = [flags, (JUMP_IF_SET, 0, 1, AT_EMPTY_PATH), (RETURN, 0, 0, ALLOW), *answer]
+        if name in PASSES:
+            argument, flag = PASSES[name]
+            flags = (LOAD, 0, 0, ARGUMENTS + 8 * argument)
+            answer = [flags, (JUMP_IF_SET, 0, 1, flag), (RETURN, 0, 0, ALLOW), *answer]
         if (number := numbers[machine.column]) is not None:
             program += [(JUMP_IF_EQUAL, 0, len(answer), number), *answer]
     return [*program, (RETURN, 0, 0, ALLOW)]

@@ -1,0 +1,1 @@
+"""Watching through the kernel."""

@@ -1,0 +1,81 @@
+"""A quick way for the commonest event: Python opening a file to read it.
+
+To stop a process at a call costs half as much as decoding a small image. So `open` marks such a call, which
+the filter then lets pass, and tells the supervisor itself, through a pipe that nobody has to wait on.
+"""
+
+import builtins
+import contextlib
+import functools
+import io
+import marshal
+import os
+import select
+import stat
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from site_builder.engine.worker.watch.linux.seccomp import TOLD_OF
+from site_builder.sources.digests import Signature
+
+READING = ("r", "rb", "rt")
+MOST_UNREAD = 30_000  # bytes: half of what a pipe holds
+
+
+class QuickOpen:
+    """Stands in for `open`. Like that, and unlike a function, it takes no `self` when a class holds it.
+
+    `applies` says whether the task's own process is at work. `wake` has the supervisor empty the pipe.
+    """
+
+    def __init__(self, pipe: int, applies: Callable[[], bool], wake: Callable[[], None]) -> None:
+        self._pipe, self._applies, self._wake = pipe, applies, wake
+        self._open, self._unread = io.open, 0
+        functools.update_wrapper(self, io.open)
+        self.__module__ = "io"
+
+    def install(self) -> None:
+        vars(builtins)["open"] = vars(io)["open"] = self
+
+    def __reduce__(self) -> str:
+        return "open"
+
+    def __call__(self, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
+        is_plain = mode in READING and len(args) < 6 and kwargs.get("opener") is None
+        if is_plain and isinstance(file, str | os.PathLike) and self._applies():
+            kwargs["opener"] = self._open_descriptor
+        return self._open(file, mode, *args, **kwargs)
+
+    def _open_descriptor(self, path: str | bytes, flags: int) -> int:
+        """Whatever is out of the ordinary, such as a missing file or a device, takes the usual way."""
+        if type(path) is str and not path.startswith(("/dev/", "/proc/")):
+            try:
+                status = os.fstat(descriptor := os.open(path, flags | TOLD_OF))
+            except OSError:
+                return os.open(path, flags)
+            folder = "" if path.startswith("/") else os.getcwd()
+            message = marshal.dumps((folder, path, *Signature.of(status)))
+            if stat.S_ISFIFO(status.st_mode):  # to open it twice would lose what it holds
+                return descriptor
+            if stat.S_ISREG(status.st_mode) and len(message) <= select.PIPE_BUF:
+                self._tell(message)
+                return descriptor
+            os.close(descriptor)
+        return os.open(path, flags)
+
+    def _tell(self, message: bytes) -> None:
+        self._unread += os.write(self._pipe, message)
+        if self._unread > MOST_UNREAD:
+            self._unread = 0
+            self._wake()
+
+
+def told_reads(pipe: int) -> Iterator[tuple[str, str, Signature]]:
+    """For the supervisor: the working folder, the path and the file of each read since the last time."""
+    data = b""
+    with contextlib.suppress(BlockingIOError):
+        data = os.read(pipe, 2**20)  # all that the pipe holds, and each message went in whole
+    stream = io.BytesIO(data)
+    while stream.tell() < len(data):
+        folder, path, *mark = marshal.load(stream)
+        yield folder, path, Signature(*mark)
