@@ -1,5 +1,6 @@
 """Reads an experiment's options and signature, and refuses a grid that cannot run."""
 
+import datetime
 import inspect
 import itertools
 import math
@@ -10,6 +11,7 @@ from site_builder.errors import LabError, suggest
 from site_builder.facade import TaskOptions
 
 MAX_TRIALS = 500_000
+TIMES = (datetime.date, datetime.datetime, datetime.time, datetime.timedelta)
 
 
 def describe(function: Any, signature: inspect.Signature, name: str) -> dict[str, Any]:
@@ -73,8 +75,8 @@ def _grids(grid: Any, name: str) -> list[dict[str, list[Any]]]:
             raise LabError(f"The grid of {name} has no values for {key!r}.")
         if odd := [value for value in given if not _survives_storing(value)]:
             raise LabError(
-                f"The grid of {name} gives {key!r} a {type(odd[0]).__name__}. Use numbers, text, tuples, "
-                "lists or dicts: give other things a name, and look that up in the trial."
+                f"The grid of {name} gives {key!r} a {type(odd[0]).__name__}. Use numbers, text, dates, "
+                "tuples, lists or dicts: give other things a name, and look that up in the trial."
             )
     for key in {key for grid in grids for key in grid}:
         _check_distinct([value for grid in grids for value in grid.get(key, ())], key, name)
@@ -114,7 +116,7 @@ def _survives_storing(value: Any) -> bool:
     if type(value) in (list, tuple):
         return all(map(_survives_storing, value))
     is_scalar = type(value).__module__ == "numpy" and value.shape == () and value.dtype.kind in "biufU"
-    return value is None or type(value) in (bool, int, float, str) or is_scalar
+    return value is None or type(value) in (bool, int, float, str, *TIMES) or is_scalar
 
 
 def _check_fit(grid: dict[str, Any], signature: inspect.Signature, name: str) -> None:

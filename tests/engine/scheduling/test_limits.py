@@ -65,6 +65,19 @@ def test_a_list_of_grids_and_a_curve(bench):
     assert rows == [{"width": w, "seed": s, "t": t, "score": w + s} for w, s in points for t in (0, 1)]
 
 
+def test_a_grid_may_hold_dates(project):
+    code = """
+        from datetime import date
+        from site_builder import experiment
+        @experiment(grid={"day": [date(2024, 3, 2), date(2023, 1, 5)]})
+        def demo(day):
+            return {"month": day.month}
+        """
+    page = '{{ table(results("demo"), rows="day", value="month") }}\n\n{{ panel("demo") }}'
+    project.write({"lab/exp.py": code, "docs/index.md": page}).build()
+    assert project.live_lab("export", "demo").stdout.split() == ["day,month", "2024-03-02,3", "2023-01-05,1"]
+
+
 def test_values_arrive_as_plain_data(bench):
     code = """
         import datetime, numpy, pandas, plotly.graph_objects as go
