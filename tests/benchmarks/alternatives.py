@@ -74,8 +74,14 @@ def set_up(home, tool, has_teacher):
     return project
 
 
+class NoNumber(Exception):
+    """A tool's build has passed, and published a traceback or a bare tag."""
+
+
 def mean_in(text):
-    return float(re.findall(r"Mean AP (\d\.\d+)", text)[-1])
+    if not (found := re.findall(r"Mean AP (\d\.\d+)", text)):
+        raise NoNumber(text)
+    return float(found[-1])
 
 
 def right_numbers(home, has_teacher, edits):
@@ -105,12 +111,14 @@ def build_a_clone(home, project, tool):
     for command in [*tool.before_commit, ("git", "add", "."), COMMIT]:
         run(author, *command)
     run(author, "git", "clone", ".", clone.root)
-    clone.write({"../absent/numpy.py": "raise ModuleNotFoundError('numpy is absent')"})
+    clone.write({"../absent/sitecustomize.py": "import sys; sys.modules['numpy'] = None"})
     clone.env["PYTHONPATH"] = os.pathsep.join([str(home / "absent"), str(clone.root)])
     try:
         return build(clone, tool.build[-1:])
+    except NoNumber:
+        return None
     except CommandFailed as failure:
-        if "numpy is absent" not in str(failure):
+        if "import of numpy halted" not in str(failure):
             raise
         return None
 

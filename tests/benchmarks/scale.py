@@ -120,7 +120,7 @@ INPUTS = {
     "lab modules": (modules, 20, USUAL | RECORD),
     "MB of data": (data_file, 100, USUAL),
     "MB in a step": (step_value, 100, USUAL),
-    "notebook figures": (notebook_figures, 10, USUAL),
+    "notebook figures": (notebook_figures, 5, USUAL),
     "points in a panel": (panel_points, 200, USUAL),
 }
 

@@ -7,18 +7,24 @@ import psutil
 
 from tests.benchmarks.measuring import Cost, family
 
-POLL = 0.005  # seconds between requests
-PATIENCE = 120  # seconds
+LEAST_PAUSE = 0.004  # seconds between requests
+PAUSE_SHARE = 0.05  # of the wait so far, so that asking does not take a core from the work
+PATIENCE = 300  # seconds
 IDLE_SPELL = 0.3  # seconds
 IDLE_SHARE = 0.2  # of one core, which watching files stays well below
 
 
+def wait(server, condition):
+    start = time.monotonic()
+    while not condition():
+        waited = time.monotonic() - start
+        if waited > PATIENCE or server.process.poll() is not None:
+            raise TimeoutError(f"The preview has ended, or is stuck.\n{server.log[-3000:]}")
+        time.sleep(max(LEAST_PAUSE, PAUSE_SHARE * waited))
+
+
 def wait_for(server, path, words):
-    deadline = time.monotonic() + PATIENCE
-    while words.encode() not in server.html(path):
-        if time.monotonic() > deadline:
-            raise TimeoutError(f"The preview never showed {words!r}.\n{server.log[-3000:]}")
-        time.sleep(POLL)
+    wait(server, lambda: "Serving " in server.log and words.encode() in server.html(path))
 
 
 def wait_until_idle(server):
@@ -32,7 +38,7 @@ def wait_until_idle(server):
         time.sleep(IDLE_SPELL)
         return seconds_used() - before < IDLE_SHARE * IDLE_SPELL
 
-    server.until(is_idle)
+    wait(server, is_idle)
 
 
 def timed_save(server, file, text, path, words):
