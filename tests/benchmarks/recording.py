@@ -5,18 +5,24 @@ import os
 import subprocess
 import sys
 
+from site_builder.engine.execution.machine import processor
+
 MEASURED = ["site_builder", "lab", "tests/benchmarks", ":!lab/results"]  # where an edit can move a figure
 
 
 def circumstances(repository):
-    """What every row says of the code and the machine. The record adds the day and the processor."""
+    """What every row says of the code and the machine. The record adds the day."""
 
     def git(*args):
         return subprocess.check_output(["git", *args], cwd=repository, text=True).strip()
 
     commit = git("rev-parse", "--short", "HEAD")
     is_edited = git("status", "--porcelain", "--", *MEASURED)
-    return {"commit": f"{commit} with edits" if is_edited else commit, "cores": os.process_cpu_count()}
+    return {
+        "commit": f"{commit} with edits" if is_edited else commit,
+        "cores": os.process_cpu_count(),
+        "processor": processor(),
+    }
 
 
 def record(repository, name, rows):
