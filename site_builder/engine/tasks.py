@@ -1,7 +1,7 @@
 """What the build asks of a worker."""
 
 import enum
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from site_builder.sources.digests import digest
@@ -42,6 +42,8 @@ class Task:
     gpus: int = 0
     tolerate: tuple[str, ...] = ()  # dotted names of exception classes
     preload: tuple[str, ...] = ()  # parts of libraries that a task like it has imported as it ran
+    seed: int = 0
+    journal: str = ""
     stamp: str = ""  # names the stored trace of the code that it may reach, in case it is interrupted
     seeded_as: tuple[str, str] | None = (
         None  # the name and key that it had, if it is checked after a renaming
@@ -56,9 +58,10 @@ class Task:
         """The project module that is imported before the task starts. A notebook has none."""
         return "" if self.kind == Kind.NOTEBOOK else self.address.partition(":")[0]
 
-    @property
-    def seed(self) -> int:
-        return seed_from(self.seeded_as or [self.address.rpartition(":")[2], self.key])
+    def prepared(self, **fields: Any) -> Task:
+        """With its seed and its journal's name, which the build works out more cheaply than a fork can."""
+        seed = seed_from(self.seeded_as or [self.address.rpartition(":")[2], self.key])
+        return replace(self, seed=seed, journal=digest(self.id), **fields)
 
 
 @dataclass(frozen=True)

@@ -3,6 +3,7 @@
 import hashlib
 import json
 import os
+import zlib
 from typing import NamedTuple
 
 LENGTH = 24  # hex digits: 96 bits
@@ -26,6 +27,11 @@ def digest(data: object) -> str:
     """The hash of bytes, or of anything that JSON can hold."""
     content = data if isinstance(data, bytes) else json.dumps(data, sort_keys=True).encode()
     return hashlib.sha256(content).hexdigest()[:LENGTH]
+
+
+def short_hash(word: str) -> str:
+    """Stands for a word in a list of them, so that the list is short and quotes no text of the code."""
+    return f"{zlib.crc32(word.encode(errors='replace')) & 0xFFFFFF:06x}"
 
 
 def file_digest(path: str | os.PathLike[str]) -> str:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 Chain = tuple[str, ...]  # a.b.c
 
+LONGEST_STRING = 260  # a longer one is no path, so only its words are kept
 OPTIONS = "@"  # "demo@" names the arguments of demo's decorator
 GRID = "@grid"  # and "demo@grid" those among them that decide its results
 

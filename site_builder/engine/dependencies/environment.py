@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from site_builder.sources.digests import digest
-from site_builder.sources.fingerprints.current import short_hash
+from site_builder.sources.digests import digest, short_hash
 
 THREAD_VARIABLES = (
     *(f"{name}_NUM_THREADS" for name in ("OMP", "OPENBLAS", "MKL", "NUMEXPR", "NUMBA")),

@@ -16,8 +16,7 @@ from site_builder.engine.store.cache import RECORD, ResultFile, StoredResult, li
 from site_builder.engine.store.record import Entry, Record
 from site_builder.engine.tasks import Kind, Task
 from site_builder.errors import LabError
-from site_builder.sources.digests import Signature, signature
-from site_builder.sources.fingerprints.current import short_hash
+from site_builder.sources.digests import Signature, short_hash, signature
 from site_builder.sources.snapshot import relative
 
 DESCRIPTION = "grid"  # the key of an experiment's description among its trials

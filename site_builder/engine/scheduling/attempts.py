@@ -4,7 +4,6 @@ import datetime
 import os
 import sys
 from collections.abc import Callable
-from dataclasses import replace
 from typing import Protocol
 
 from site_builder.engine.dependencies.caution import Caution, may_have_read_unseen
@@ -68,12 +67,13 @@ class Attempts:
     ) -> tuple[StoredResult, Outcome]:
         if task.kind.computes:
             stamp = "" if task.kind == Kind.NOTEBOOK else self.resuming.stamp(task.address)
-            task = replace(
-                task,
+            task = task.prepared(
                 timeout=task.timeout or self.present.settings.timeout,
                 stamp=stamp,
                 preload=self._preloads.get(task.address, ()),
             )
+        else:
+            task = task.prepared()
         if sys.platform != "linux" or os.environ.get(PORTABLE):
             self.caution.look_first()
         for producer, _ in self.outputs.needed_before(task):

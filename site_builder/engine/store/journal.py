@@ -14,12 +14,13 @@ from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, 
 from site_builder.engine.tasks import TaskId
 from site_builder.sources.digests import digest
 
+JOURNALS = "journals"
 WRITTEN = ".wrote"
 STAMP = "stamp"  # stands in for a kind: its subject names a stored trace
 
 
 def journal_path(store: str | Path, task: TaskId) -> Path:
-    return Path(store, "journals", digest(task))
+    return Path(store, JOURNALS, digest(task))
 
 
 class JournalWriter:

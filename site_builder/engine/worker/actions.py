@@ -19,8 +19,9 @@ from site_builder.engine.worker.watch.tracker import Tracker
 from site_builder.errors import LabError, suggest
 from site_builder.facade import awaited
 from site_builder.sources.digests import digest
-from site_builder.sources.fingerprints.pieces import LONGEST_STRING
-from site_builder.sources.syntax import OPTIONS
+from site_builder.sources.syntax import LONGEST_STRING, OPTIONS
+
+REHEARSALS = 10
 
 
 def perform(task: Task, steps: Steps) -> str:
@@ -65,6 +66,13 @@ def _describe(task: Task, function: Any, tracker: Tracker) -> dict[str, Any]:
     with tracker.paused():
         signature = signature_of(function)
     return describe(function, signature, name)
+
+
+def rehearse() -> None:
+    """Fills Python's caches with what every trial needs, so that each fork does not fill its own."""
+    for _ in range(REHEARSALS):
+        values.dumps(_rows(awaited({"a": 1, "b": 0.5, "c": "text"}), {"a": 1}), "")
+        list(_texts([(), {"a": 1, "b": 0.5, "c": "text"}]))
 
 
 def import_module(module: str, tracker: Tracker) -> Any:

@@ -13,10 +13,9 @@ from typing import TYPE_CHECKING, Any, NoReturn
 from site_builder import facade
 from site_builder.engine.dependencies.environment import Environment
 from site_builder.engine.reports import Ended, Outcome
-from site_builder.engine.store.journal import journal_path
 from site_builder.engine.tasks import Kind, Start, Task, seed_from
 from site_builder.engine.worker import tracebacks
-from site_builder.engine.worker.actions import import_module, perform
+from site_builder.engine.worker.actions import import_module, perform, rehearse
 from site_builder.engine.worker.channel import Channel
 from site_builder.engine.worker.importer import Importer
 from site_builder.engine.worker.isolation import children
@@ -57,6 +56,8 @@ def serve(
         parent.finish(parent.failed(error, task), is_last=True)
         os._exit(0)
     can_fork = forks and parent.can_be_shared() and forks.is_safe()
+    if can_fork:
+        rehearse()
     while forks and can_fork:
         parent.is_forking = True
         if (status := forks.run(functools.partial(parent.run, task, is_last=False))) is not None:
@@ -139,7 +140,7 @@ class Parent:
         self.steps.task = task
         if task.timeout:
             self.channel.ask("begin")
-        self.tracker.begin(str(journal_path(self.start.store, task.id)) if task.stamp else "", task.stamp)
+        self.tracker.begin(task.journal if task.stamp else "", task.stamp)
         started = time.monotonic()
         try:
             outcome = Outcome(self.tracker.report, perform(task, self.steps), content=self.steps.content)
@@ -161,7 +162,6 @@ class Parent:
 
     def finish(self, outcome: Outcome, is_last: bool) -> None:
         self.tracker.finish()
-        self.tracker.set_mode(Mode.PAUSED)
         self.packages.finish()
         self.reflection.finish()
         outcome.is_last = is_last

@@ -1,10 +1,9 @@
 """The present digest of each piece of code that a result can depend on."""
 
-import zlib
 from collections.abc import Iterable, Iterator
 from typing import TypedDict
 
-from site_builder.sources.digests import digest
+from site_builder.sources.digests import digest, short_hash
 from site_builder.sources.fingerprints.outline import NO_EFFECT, Imported, Outline, outline
 from site_builder.sources.fingerprints.pieces import Piece
 from site_builder.sources.memo import Memo
@@ -27,11 +26,6 @@ class Digests(TypedDict):
     methods: dict[str, dict[str, str]]
     effects: list[tuple[str, str]]  # each sort, with a digest or the name of the module imported
     deferred: dict[str, int]
-
-
-def short_hash(word: str) -> str:
-    """Stands for a word in a list of them, so that the list is short and quotes no text of the code."""
-    return f"{zlib.crc32(word.encode(errors='replace')) & 0xFFFFFF:06x}"
 
 
 class Fingerprints:

@@ -7,9 +7,7 @@ from dataclasses import dataclass
 
 from site_builder.sources.digests import digest
 from site_builder.sources.fingerprints.canonical import written
-from site_builder.sources.syntax import Chain, Import, chain, imported
-
-LONGEST_STRING = 260  # a longer one is no path, so only its words are kept
+from site_builder.sources.syntax import LONGEST_STRING, Chain, Import, chain, imported
 
 
 @dataclass(frozen=True)

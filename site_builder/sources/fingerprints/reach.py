@@ -4,7 +4,8 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from site_builder.sources.fingerprints.current import ALL_METHODS, Fingerprints, short_hash
+from site_builder.sources.digests import short_hash
+from site_builder.sources.fingerprints.current import ALL_METHODS, Fingerprints
 from site_builder.sources.fingerprints.outline import Imported, Outline, outline
 from site_builder.sources.fingerprints.pieces import Piece
 from site_builder.sources.module import Module

@@ -43,4 +43,5 @@ class Watcher(Protocol):
     def note(self, *words: str) -> None:
         """Adds a line to the report's notes. It works in a forked child too."""
 
-    def report(self) -> FileReport: ...
+    def report(self) -> FileReport:
+        """Also pauses the calling thread."""

@@ -13,7 +13,7 @@ from pathlib import Path, PurePosixPath
 from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On
 from site_builder.engine.dependencies.disk import Disk
 from site_builder.engine.reports import FileReport, Output
-from site_builder.engine.store.journal import JournalWriter
+from site_builder.engine.store.journal import JOURNALS, JournalWriter
 from site_builder.engine.tasks import Start
 from site_builder.engine.worker.watch.events import Action, Mode
 from site_builder.engine.worker.watch.places import Places
@@ -28,6 +28,7 @@ DEPENDS = "depends"  # starts a note that holds a kind, a subject and a digest
 class FileLog:
     def __init__(self, start: Start, libraries: Libraries, is_complete: bool) -> None:
         self.places, self.disk = Places(start, libraries), Disk(start.root, Path(start.store, "hashes"))
+        self._journals = os.path.join(start.store, JOURNALS)
         self._python = os.path.realpath(sys.executable)
         self._inherited = FileReport(is_complete=is_complete)
         self._reset(FileReport(is_complete=is_complete))
@@ -51,7 +52,7 @@ class FileLog:
         inherited = FileReport(**{name: copy.copy(value) for name, value in vars(self._inherited).items()})
         self._reset(inherited)
         self._own.update(name for name in inherited.outputs if name not in inherited.read)
-        self._journal = JournalWriter(journal, stamp) if journal else None
+        self._journal = JournalWriter(os.path.join(self._journals, journal), stamp) if journal else None
 
     def handle(
         self, action: Action, path: str, flags: int, is_relative: bool, mode: Mode, process: int

@@ -80,6 +80,7 @@ class PythonWatcher:
         self._quietly(self.log.note, words)
 
     def report(self) -> FileReport:
+        self.set_mode(Mode.PAUSED)
         self._quietly(self.log.report)
         return self.log.seen
 

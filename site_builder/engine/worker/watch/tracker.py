@@ -74,8 +74,10 @@ class Tracker:
             self.watcher.note(DEPENDS, *dependency, found or "")
 
     def finish(self) -> Report:
+        """The calling thread is paused from here on."""
         report = self.report
         report.files = self.watcher.report()
+        self._thread.mode = Mode.PAUSED
         for field, *words in report.files.notes:
             if field == DEPENDS:
                 report.seen.setdefault(Dependency(words[0], words[1]), words[2] or None)

@@ -65,6 +65,7 @@ class KernelWatcher:
         _hint("note", *words)
 
     def report(self) -> FileReport:
+        self._thread.mode = Mode.PAUSED
         _hint("report")
         report: FileReport = pickle.load(self._reports)
         return report
@@ -202,4 +203,4 @@ class KernelEvents:
         elif verb == "note":
             self.log.note(words)
         elif verb == "report":
-            self._is_report_due = True
+            thread.mode, self._is_report_due = Mode.PAUSED, True
