@@ -178,4 +178,5 @@ def test_every_page_draws_cleanly_and_passes_axe_in_both_palettes(page, real_sit
         for scheme in ("default", "slate"):
             page.evaluate("scheme => document.body.dataset.mdColorScheme = scheme", scheme)
             faults += [f"{path} ({scheme}) {fault}" for fault in axe(page)]
-    assert (faults, page.errors, page.outside) == ([], [], [])
+    assert not faults, "\n".join(faults)
+    assert (page.errors, page.outside) == ([], [])
