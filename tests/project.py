@@ -46,6 +46,13 @@ class Project:
         file.write_bytes(content.replace(old.encode(), new.encode()))
         os.utime(file, ns=(before.st_atime_ns, before.st_mtime_ns))
 
+    def without_kaleido(self):
+        """As if it were not installed, which spares starting a Chrome for the Plotly figures."""
+        config = (self.root / "mkdocs.yml").read_text("utf-8") + "hooks: [no_kaleido.py]\n"
+        return self.write(
+            {"mkdocs.yml": config, "no_kaleido.py": "import sys\nsys.modules['kaleido'] = None\n"}
+        )
+
     def run(self, module, *args, timeout=600):
         """Runs `python -m module` in the project."""
         command = [sys.executable, "-P", "-m", module, *map(str, args)]

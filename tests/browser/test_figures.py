@@ -81,11 +81,8 @@ FILES = {
 def site(browser, serve, tmp_path_factory):
     project = Project(tmp_path_factory.mktemp("figures"))
     url = serve(project.root / "site", "/field/")
-    without_kaleido = {"hook.py": "import sys\nsys.modules['kaleido'] = None\n"}
-    config = (
-        gallery.MATERIAL.format(url=url).replace(": {colors: {pinned: purple}}", "") + "hooks: [hook.py]\n"
-    )
-    project.write(FILES | without_kaleido | {"mkdocs.yml": config}).build("--strict")
+    config = gallery.MATERIAL.format(url=url).replace(": {colors: {pinned: purple}}", "")
+    project.write(FILES | {"mkdocs.yml": config}).without_kaleido().build("--strict")
     return SimpleNamespace(url=url)
 
 

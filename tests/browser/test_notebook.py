@@ -24,7 +24,7 @@ PLOT = "import plotly.graph_objects as go\ngo.Figure(go.Bar(y=[1, 2, 3])).show()
 def url(tmp_path_factory, serve):
     project = Project(tmp_path_factory.mktemp("notebook"))
     plots = notebook("md:# Plots\n\nTake $x^2$.", PLOT, "6 * 7")
-    project.write({"mkdocs.yml": CONFIG, "docs/deep/plots.ipynb": plots}).build("--strict")
+    project.write({"mkdocs.yml": CONFIG, "docs/deep/plots.ipynb": plots}).without_kaleido().build("--strict")
     return serve(project.root / "site", "/sub/")
 
 

@@ -182,6 +182,19 @@ def test_without_javascript_a_figure_is_its_picture_and_its_table(new_page, site
     assert not figure.locator("button:visible").count()
 
 
+def test_an_author_s_plotly_figure_has_a_picture_for_each_palette(new_page, site):
+    pytest.importorskip("kaleido")
+    shown = set()
+    for scheme in ("light", "dark"):
+        page = new_page(color_scheme=scheme)
+        page.route("**/plotly.min.js", lambda route: route.abort())
+        page.goto(site.url + "kinds/", wait_until="networkidle")
+        picture = page.locator(".ll-figure").first.locator("img:visible")
+        assert picture.evaluate("image => image.naturalWidth") > 300
+        shown.add(picture.get_attribute("src"))
+    assert len(shown) == 2
+
+
 @pytest.mark.parametrize("script", ["plotly.min.js", "figures.js"])
 def test_if_a_script_cannot_load_the_picture_stays(page, site, script):
     page.route(f"**/{script}", lambda route: route.abort())

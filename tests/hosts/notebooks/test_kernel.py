@@ -87,7 +87,7 @@ def built(tmp_path_factory):
             "docs/part/links.ipynb": LINKS,
             "docs/part/a dot.svg": "<svg/>",
         }
-    ).build("--strict")
+    ).without_kaleido().build("--strict")
     return project
 
 

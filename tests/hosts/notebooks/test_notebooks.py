@@ -43,7 +43,7 @@ def built(tmp_path_factory):
                 ["docs/slow.ipynb", "docs/raw.ipynb", "docs/gone.ipynb"], notebook("1 / 0", STORED)
             ),
         }
-    ).build("--strict")
+    ).without_kaleido().build("--strict")
     return project
 
 
@@ -97,7 +97,7 @@ def test_the_options_of_mkdocs_jupyter_are_honoured(built):
 
 def test_a_notebook_runs_again_only_when_its_code_or_what_it_used_changes(project):
     configure(project, more="nav: [n.ipynb]\n").write(FILES | {"docs/index.md": ""})
-    project.write({"docs/n.ipynb": notebook("md:Some prose", USES_THE_LAB, PLOT)}).build()
+    project.write({"docs/n.ipynb": notebook("md:Some prose", USES_THE_LAB, PLOT)}).without_kaleido().build()
     assert ran(project) == ["notebook"]
 
     project.root = project.root.rename(project.root.with_name("moved"))
