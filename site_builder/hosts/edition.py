@@ -17,7 +17,7 @@ Source = str | Notebook  # a Markdown page is its text, as saved
 
 
 @dataclass(frozen=True)
-class Entry:
+class PageEntry:
     """One rendering of a page, and what it was made from."""
 
     source: Source
@@ -46,7 +46,7 @@ class Edition:
 
     def __init__(self, site: Site, languages: Mapping[str, str], *, convert_notebooks: bool) -> None:
         self.site, self.languages = site, languages
-        self.entries: dict[str, Entry] = {}
+        self.entries: dict[str, PageEntry] = {}
         self._convert_notebooks = convert_notebooks
         self._pipelines: dict[str, Pipeline] = {}  # by language
         self._references: References | None = None
@@ -105,7 +105,7 @@ class Edition:
         else:
             rendered = pipeline.render(path, source, session)
         included = {file: signature(file) for file in rendered.included}
-        self.entries[path] = Entry(source, rendered, session, settled, included)
+        self.entries[path] = PageEntry(source, rendered, session, settled, included)
         self._references = self._fragments = None
 
     def behind(self, session: Session) -> list[str]:
@@ -144,7 +144,7 @@ class Edition:
         return set().union(*(includes[path] for path in top_pages))
 
 
-def _still_holds(entry: Entry, session: Session) -> bool:
+def _still_holds(entry: PageEntry, session: Session) -> bool:
     if entry.rendered.errors or entry.rendered.reads_host:
         return False
     return not (entry.is_behind(session) or entry.includes_changed())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 
 from site_builder.engine.session import Session
 from site_builder.hosts.console import Console
-from site_builder.hosts.edition import Edition, Entry, Source
+from site_builder.hosts.edition import Edition, PageEntry, Source
 from site_builder.templating.option_keys import unused_keys
 from site_builder.templating.page import Site
 
@@ -22,7 +22,7 @@ class RenderedSite:
         self._tries = 1  # sessions in a row whose results may have mixed two versions of a file
 
     @property
-    def entries(self) -> list[Entry]:
+    def entries(self) -> list[PageEntry]:
         """Of all languages."""
         return [entry for edition in self.editions.values() for entry in edition.entries.values()]
 

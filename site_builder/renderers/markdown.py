@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from urllib.parse import quote
 
-from site_builder.content.tables.cells import Printed, Text
+from site_builder.content.tables.cells import PrintedSheet, Text
 from site_builder.data.pictures import Picture
 from site_builder.renderers.layout.formulas import plain_words
 
@@ -37,7 +37,7 @@ def html_image(path: str, alt: str) -> str:
     return f'<img src="{quote(path)}" alt="{html.escape(" ".join(alt.splitlines()))}">'
 
 
-def table(printed: Printed, path_of: Callable[[Picture], str]) -> str:
+def table(printed: PrintedSheet, path_of: Callable[[Picture], str]) -> str:
     """Markdown has one row of headings, so the row above them goes before the table, or into each."""
     spans = [(plain_words(title), columns) for title, columns in printed.spans]
     titles = [title for title, _ in spans if title]

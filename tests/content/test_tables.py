@@ -265,7 +265,7 @@ def test_a_cell_shows_a_picture_from_a_file_of_the_site(soup, page):
     drawing = '<svg xmlns="http://www.w3.org/2000/svg" width="480" height="240"><title>A dot</title></svg>'
     image = soup([{"n": 1, "sample": drawing}]).td.find_next("img")
     assert (image["alt"], image["width"], image["height"]) == ("A dot", "240", "120")
-    assert page.files[image["src"].removeprefix("/")].startswith(b"<svg")
+    assert page.files[image["src"]].startswith(b"<svg")
 
 
 def test_each_download_has_a_name_of_its_own(soup, sweep):

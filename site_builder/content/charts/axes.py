@@ -9,7 +9,7 @@ from typing import Any
 from site_builder.content.charts import ticks
 from site_builder.content.charts.graph import Axis, Scale, Tick
 from site_builder.content.charts.options import AxisOptions
-from site_builder.content.charts.places import Ruler
+from site_builder.content.charts.rulers import Ruler
 from site_builder.content.digits import is_date_format, show
 from site_builder.content.rows import listed
 from site_builder.content.wording import Wording, is_short

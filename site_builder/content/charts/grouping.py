@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from site_builder.content.charts.places import Ruler, ruler
+from site_builder.content.charts.rulers import Ruler, ruler
 from site_builder.content.rows import Rows, within
 from site_builder.content.tables import cells
-from site_builder.content.tables.cells import Printed, Text
+from site_builder.content.tables.cells import PrintedSheet, Text
 from site_builder.content.tables.sheets import Cell, Column, Sheet, summary
 from site_builder.content.wording import Wording, is_short
 from site_builder.data.kinds import Category, identity, missing, order
@@ -74,7 +74,7 @@ class Grouping:
         return Sheet(columns, rows, self.uncertainty or Uncertainty())
 
     @cached_property
-    def printed(self) -> Printed:
+    def printed(self) -> PrintedSheet:
         """That table as text. Whatever shows a value takes its digits from here."""
         return cells.printed(self.sheet, self.words)
 

@@ -7,7 +7,7 @@ from site_builder.content.charts.colors import text_color_on_heat
 from site_builder.content.charts.graph import Axis, Facet, Graph, Tile
 from site_builder.content.charts.grouping import MOST_POINTS, Grouping, Sample, combinations, positions
 from site_builder.content.charts.options import AxisOptions
-from site_builder.content.charts.places import Ruler, ruler
+from site_builder.content.charts.rulers import Ruler, ruler
 from site_builder.content.rows import within
 from site_builder.data.kinds import identity
 from site_builder.errors import LabError

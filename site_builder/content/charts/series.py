@@ -19,7 +19,7 @@ from site_builder.content.charts.grouping import (
     is_word,
 )
 from site_builder.content.charts.options import ChartOptions
-from site_builder.content.charts.places import Ruler, ruler
+from site_builder.content.charts.rulers import Ruler, ruler
 from site_builder.content.rows import within
 from site_builder.data.kinds import identity
 from site_builder.errors import LabError

@@ -43,13 +43,13 @@ class Heading(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Printed:
+class PrintedSheet:
     spans: list[tuple[str, int]]  # the headings above the headings, and how many columns each covers
     headings: list[Heading]
     rows: list[tuple[Text, ...]]
 
 
-def printed(sheet: Sheet, words: Wording) -> Printed:
+def printed(sheet: Sheet, words: Wording) -> PrintedSheet:
     specs = formats_of(sheet, words)
     varying = {column.name for place, column in enumerate(sheet.columns) if _varies(sheet.cells(place))}
     headings, texts = [], []
@@ -60,7 +60,7 @@ def printed(sheet: Sheet, words: Wording) -> Printed:
             cells = [cell if cell.spread is None else cell._replace(spread=None) for cell in cells]
         own = (_text(cell, column, specs[column.name], words) for cell in cells)
         texts.append([text._replace(rank=rank) for text, rank in zip(own, ranks(cells), strict=True)])
-    return Printed(_spans(sheet.columns, words), headings, list(zip(*texts, strict=True)))
+    return PrintedSheet(_spans(sheet.columns, words), headings, list(zip(*texts, strict=True)))
 
 
 def formats_of(sheet: Sheet, words: Wording) -> dict[str, str | None]:
@@ -142,7 +142,7 @@ def _top(metric: str, across: str, words: Wording) -> str:
     return Label(text) if any(isinstance(name, Label) for name in names) else text
 
 
-def record(numbers: dict[str, str], subject: str, sheet: Sheet, shown: Printed) -> None:
+def record(numbers: dict[str, str], subject: str, sheet: Sheet, shown: PrintedSheet) -> None:
     """Adds each number for `live-lab diff`, under a label such as "sweep table: ap [head=a] at width=8"."""
     own = dict(_labelled(sheet, shown))
     prefixes = (f"{subject} {n}: " if n > 1 else f"{subject}: " for n in count(1))
@@ -150,7 +150,7 @@ def record(numbers: dict[str, str], subject: str, sheet: Sheet, shown: Printed) 
     numbers.update((prefix + label, text) for label, text in own.items())
 
 
-def _labelled(sheet: Sheet, shown: Printed) -> Iterator[tuple[str, str]]:
+def _labelled(sheet: Sheet, shown: PrintedSheet) -> Iterator[tuple[str, str]]:
     keys = [(place, column.name) for place, column in enumerate(sheet.columns) if column.is_key]
     metrics = [(place, str(column)) for place, column in enumerate(sheet.columns) if not column.is_key]
     seen: Counter[str] = Counter()

@@ -13,8 +13,8 @@ from site_builder.hosts.project import Project
 lazy from site_builder.engine.session import Session
 lazy from site_builder.hosts.cli.survey import survey
 lazy from site_builder.hosts.edition import Edition
+lazy from site_builder.hosts.sync.changes import apply
 lazy from site_builder.hosts.sync.targets import changes_for, check_target
-lazy from site_builder.hosts.sync.writing import apply
 
 
 @click.command()

@@ -34,7 +34,7 @@ def project_of(config: MkDocsConfig, options: object) -> Project:
 
 
 @dataclass(frozen=True)
-class Links:
+class PageUrls:
     """The URL of one page or file from another. A class, so that two sites can be compared."""
 
     urls: dict[str, str]
@@ -48,7 +48,7 @@ def site_of(project: Project, config: MkDocsConfig, files: Files, *, preview: bo
     return Site(
         project.docs_dir,
         project.settings.cache_dir,
-        link=Links({file.src_uri: file.url for file in pages}),
+        link=PageUrls({file.src_uri: file.url for file in pages}),
         source_url=project.source_url,
         colors=project.options.colors,
         maths=project.options.maths,

@@ -10,7 +10,7 @@ from mkdocs.structure.toc import get_toc
 
 from site_builder.hosts.mkdocs import internals
 from site_builder.hosts.mkdocs.finishing import anchors_in
-from site_builder.hosts.notebooks.links import with_links_resolved
+from site_builder.hosts.notebooks.relative_urls import with_links_resolved
 from site_builder.hosts.notebooks.rendering import RenderedNotebook
 
 

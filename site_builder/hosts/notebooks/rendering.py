@@ -10,7 +10,7 @@ from typing import Any
 from site_builder.data.progress import Pending
 from site_builder.engine.session import Session
 from site_builder.errors import LabError
-from site_builder.hosts.notebooks import outputs, tidying
+from site_builder.hosts.notebooks import cell_outputs, tidying
 from site_builder.hosts.notebooks.conversion import to_html
 from site_builder.hosts.notebooks.reading import Json, Notebook, code_cells, code_to_run
 from site_builder.renderers.html.markup import markup
@@ -64,12 +64,13 @@ def _fill_outputs(notebook: Notebook, document: Json, session: Session) -> None:
 
 
 def _finished(notebook: Notebook, document: Json, page: Page) -> RenderedNotebook:
-    shown, figures = outputs.prepared(document, draws_widgets=bool(notebook.options.get("include_requirejs")))
+    has_requirejs = bool(notebook.options.get("include_requirejs"))
+    shown, figures = cell_outputs.prepared(document, draws_widgets=has_requirejs)
     styles, html = tidying.split(to_html(notebook, shown, page.provider))
     html = tidying.typeset(html, lambda fault: page.notices.append(f"{page.path}: {fault}"))
     html = tidying.with_plain_diagrams(html)
     html, toc = tidying.with_toc(html, notebook.options.get("toc_depth", 6))
-    html = outputs.FIGURE_SLOT.sub(lambda slot: figure.embed(page, figures[int(slot[1])]).html, html)
+    html = cell_outputs.FIGURE_SLOT.sub(lambda slot: figure.embed(page, figures[int(slot[1])]).html, html)
 
     sheet = styles.encode() + OUR_STYLES.read_bytes()
     styles_url = page.output.publish(f"assets/live-lab/notebook.{digest(sheet)[:8]}.css", sheet)

@@ -12,7 +12,7 @@ from site_builder.content.tables.table import Table
 from site_builder.data.pictures import Picture
 from site_builder.errors import LabError
 from site_builder.hosts.edition import Edition
-from site_builder.hosts.sync.own_files import Drawing
+from site_builder.hosts.sync.own_files import PictureFile
 from site_builder.renderers.picture.files import chart_file
 from site_builder.sources.digests import digest
 from site_builder.templating.ids import Named
@@ -69,7 +69,7 @@ class Exhibit:
         """With each `see` in it as the site words it."""
         return self.rendered.resolved(text, self.references)
 
-    def drawing(self, subject: Chart | Picture, format: str) -> Drawing:
+    def drawing(self, subject: Chart | Picture, format: str) -> PictureFile:
         """The figure, or a picture in the table, as a file that is drawn only if it has changed."""
         chart = Chart(subject, alt="") if isinstance(subject, Picture) else subject
 
@@ -80,7 +80,7 @@ class Exhibit:
                 raise self.error(f"{self.id!r} cannot be drawn. {error.message}") from None
             return content
 
-        return Drawing(_fingerprint(chart), draw)
+        return PictureFile(_fingerprint(chart), draw)
 
 
 def exhibits_of(edition: Edition) -> dict[str, Exhibit]:

@@ -9,10 +9,10 @@ from site_builder.content.tables.table import Table
 from site_builder.data.kinds import is_number
 from site_builder.data.pictures import Picture
 from site_builder.errors import LabError
+from site_builder.hosts.sync.changes import Change
 from site_builder.hosts.sync.exhibits import HOW_TO_NAME, Exhibit
-from site_builder.hosts.sync.own_files import Drawing, changes_in
-from site_builder.hosts.sync.writing import Change
-from site_builder.renderers.latex.definitions import definitions
+from site_builder.hosts.sync.own_files import PictureFile, changes_in
+from site_builder.renderers.latex.result_commands import definitions
 from site_builder.renderers.latex.table import tabular
 from site_builder.renderers.latex.text import escape, label, number
 
@@ -23,7 +23,7 @@ ROWS_ON_A_PAGE = 45
 def latex_changes(folder: Path, exhibits: Mapping[str, Exhibit], warn: Callable[[str], None]) -> list[Change]:
     if not exhibits:
         raise LabError(f"Nothing on the site has an id.{HOW_TO_NAME}")
-    files: dict[str, str | Drawing] = {}
+    files: dict[str, str | PictureFile] = {}
     values, captions = {}, {}
     for id, exhibit in exhibits.items():
         exhibit.check(warn)
@@ -39,7 +39,7 @@ def latex_changes(folder: Path, exhibits: Mapping[str, Exhibit], warn: Callable[
     return changes_in(folder, files | {DEFINITIONS: definitions(values, captions)})
 
 
-def _table_files(exhibit: Exhibit, table: Table, warn: Callable[[str], None]) -> dict[str, str | Drawing]:
+def _table_files(exhibit: Exhibit, table: Table, warn: Callable[[str], None]) -> dict[str, str | PictureFile]:
     """The table's own file, and one for each picture in its cells."""
     name = f"{exhibit.id}.tex"
     if name == DEFINITIONS:
@@ -48,7 +48,7 @@ def _table_files(exhibit: Exhibit, table: Table, warn: Callable[[str], None]) ->
         warn(
             f"{name} has {len(table.printed.rows):,} rows. LaTeX cuts off a table that is longer than a page."
         )
-    pictures: dict[str, Drawing] = {}
+    pictures: dict[str, PictureFile] = {}
 
     def picture_file(picture: Picture) -> str:
         file = f"picture-{Path(picture.file_name).stem}.pdf"

@@ -8,10 +8,10 @@ from site_builder.content.inline import Number
 from site_builder.content.tables.table import Table
 from site_builder.data.pictures import Picture
 from site_builder.errors import suggest
+from site_builder.hosts.sync.changes import Change
 from site_builder.hosts.sync.exhibits import HOW_TO_NAME, Exhibit
-from site_builder.hosts.sync.own_files import Drawing, changes_in
+from site_builder.hosts.sync.own_files import PictureFile, changes_in
 from site_builder.hosts.sync.regions import MarkdownFile, Region
-from site_builder.hosts.sync.writing import Change
 from site_builder.renderers import markdown
 from site_builder.renderers.layout import formulas
 
@@ -51,7 +51,7 @@ class _Filler:
 
     def __init__(self, file: MarkdownFile) -> None:
         self.file, self.folder = file, file.path.with_name(f"{file.path.stem}.assets")
-        self.pictures: dict[str, Drawing] = {}
+        self.pictures: dict[str, PictureFile] = {}
 
     def content(self, region: Region, exhibit: Exhibit) -> str:
         shown = exhibit.content

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from site_builder.errors import LabError
-from site_builder.hosts.sync.writing import Change
+from site_builder.hosts.sync.changes import Change
 from site_builder.renderers.latex import HEADER
 from site_builder.sources.digests import digest
 
@@ -23,12 +23,12 @@ Entry = dict[str, str]  # of a picture: a hash of what it "shows", and one of it
 
 
 @dataclass(frozen=True)
-class Drawing:
+class PictureFile:
     shows: str  # changes when the figure does
     draw: Callable[[], bytes]
 
 
-def changes_in(folder: Path, wanted: Mapping[str, str | Drawing]) -> list[Change]:
+def changes_in(folder: Path, wanted: Mapping[str, str | PictureFile]) -> list[Change]:
     """What makes the folder hold these files, and no others of ours."""
     _check_distinct(folder, wanted)
     before = _read_list(folder / LIST)
@@ -51,7 +51,7 @@ def changes_in(folder: Path, wanted: Mapping[str, str | Drawing]) -> list[Change
     return changes
 
 
-def _updated(content: str | Drawing, old: bytes | None, entry: Entry | None) -> tuple[bytes, Entry]:
+def _updated(content: str | PictureFile, old: bytes | None, entry: Entry | None) -> tuple[bytes, Entry]:
     if isinstance(content, str):
         line_end = "\r\n" if old and b"\r\n" in old else "\n"
         return content.replace("\n", line_end).encode(), {}

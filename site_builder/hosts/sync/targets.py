@@ -6,11 +6,11 @@ from pathlib import Path
 
 from site_builder.errors import LabError
 from site_builder.hosts.edition import Edition
+from site_builder.hosts.sync.changes import Change
 from site_builder.hosts.sync.exhibits import exhibits_of
 from site_builder.hosts.sync.latex_folder import latex_changes
 from site_builder.hosts.sync.markdown_file import markdown_changes
 from site_builder.hosts.sync.regions import MarkdownFile
-from site_builder.hosts.sync.writing import Change
 
 MARKDOWN_SUFFIXES = (".md", ".markdown", ".mdown", ".qmd", ".rmd")
 

@@ -3,7 +3,7 @@
 from functools import partial
 from urllib.parse import quote
 
-from site_builder.content.tables.cells import Printed, Text
+from site_builder.content.tables.cells import PrintedSheet, Text
 from site_builder.content.tables.sheets import Sheet
 from site_builder.content.tables.table import Table
 from site_builder.renderers.export import sheet_csv
@@ -32,7 +32,7 @@ def table_html(table: Table, output: Output) -> str:
     )
 
 
-def sheet_html(printed: Printed, label: str, output: Output) -> str:
+def sheet_html(printed: PrintedSheet, label: str, output: Output) -> str:
     """The rows and columns alone. `label` names them to a screen reader."""
     picture = partial(_picture_html, output)
     return kept_markup(

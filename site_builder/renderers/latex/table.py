@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import Self
 
-from site_builder.content.tables.cells import Heading, Printed, Text
+from site_builder.content.tables.cells import Heading, PrintedSheet, Text
 from site_builder.content.wording import Label
 from site_builder.data.pictures import Picture
 from site_builder.renderers.latex import HEADER
@@ -15,7 +15,7 @@ from site_builder.renderers.latex.text import escape, number, words
 _FOLDER = r"\edef\livelabfolder{\ifx\CurrentFilePath\empty\else\CurrentFilePath/\fi}%"
 
 
-def tabular(printed: Printed, file_of: Callable[[Picture], str]) -> str:
+def tabular(printed: PrintedSheet, file_of: Callable[[Picture], str]) -> str:
     """With the rules of booktabs. The paper puts it in a float of its own."""
     columns = [_Column.of(printed, place) for place in range(len(printed.headings))]
     has_pictures = any(text.picture for row in printed.rows for text in row)
@@ -45,7 +45,7 @@ class _Column:
     is_split: bool  # what follows its values differs in length, and gets a column so that the values line up
 
     @classmethod
-    def of(cls, printed: Printed, place: int) -> Self:
+    def of(cls, printed: PrintedSheet, place: int) -> Self:
         heading = printed.headings[place]
         lengths = {len(row[place].after) for row in printed.rows}
         return cls(heading, any(lengths), heading.is_numeric and len(lengths) > 1)

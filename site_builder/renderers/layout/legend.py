@@ -15,14 +15,14 @@ NAME_ROOM = 230  # fits a phone
 ROW_HEIGHT = SIZE * labels.LINE_HEIGHT + 3
 
 
-class Entry(NamedTuple):
+class LegendEntry(NamedTuple):
     mark: Style | Level
     name: Note  # its symbol is to the left of this
 
 
 @dataclass(frozen=True)
 class Legend:
-    entries: tuple[Entry, ...] = ()
+    entries: tuple[LegendEntry, ...] = ()
     title: Note | None = None
     left: float = 0
     top: float = 0
@@ -60,6 +60,6 @@ def arrange(
             x, y, row_height = 0, y + row_height, 0
         label = entry_name(name)
         height = labels.height(label, SIZE) + 3
-        entries.append(Entry(mark, Note(label, left + x + SYMBOL_WIDTH, y + height / 2)))
+        entries.append(LegendEntry(mark, Note(label, left + x + SYMBOL_WIDTH, y + height / 2)))
         x, row_height = x + step, max(row_height, height)
     return Legend(tuple(entries), heading, left, top, bottom=y + row_height + GAP)

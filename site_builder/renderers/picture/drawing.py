@@ -9,8 +9,8 @@ from site_builder.renderers.layout import labels, strokes
 from site_builder.renderers.layout.axes import LINE, SLANT, TICK_GAP, TICK_LENGTH
 from site_builder.renderers.layout.frame import LEVEL_GAP, Area, Box, Frame
 from site_builder.renderers.layout.labels import SIZE, SMALL, Note
-from site_builder.renderers.layout.legend import SYMBOL_WIDTH, Entry
-from site_builder.renderers.picture import marks
+from site_builder.renderers.layout.legend import SYMBOL_WIDTH, LegendEntry
+from site_builder.renderers.picture import data_marks
 from site_builder.renderers.picture.canvas import Canvas, Medium
 
 
@@ -47,9 +47,9 @@ def _marks(canvas: Canvas, graph: Graph, area: Area) -> None:
     axes.set(xscale=scales[0], yscale=scales[1])
     axes.set(xlim=graph.x.ends, ylim=graph.y.ends)
     for series in area.facet.series:
-        marks.draw_series(canvas, axes, graph, series)
+        data_marks.draw_series(canvas, axes, graph, series)
     if area.facet.tiles:
-        marks.draw_tiles(axes, graph, area)
+        data_marks.draw_tiles(axes, graph, area)
     if canvas.medium.rasterizes:
         axes.set_rasterization_zorder(math.inf)
 
@@ -93,7 +93,7 @@ def _levels(canvas: Canvas, graph: Graph, frame: Frame, area: Area) -> None:
         canvas.write(Note(level.name, area.box.right + LEVEL_GAP, y, size=SMALL, color="muted"))
 
 
-def _legend_entry(canvas: Canvas, graph: Graph, entry: Entry) -> None:
+def _legend_entry(canvas: Canvas, graph: Graph, entry: LegendEntry) -> None:
     mark, x, y = entry.mark, entry.name.x - SYMBOL_WIDTH / 2, entry.name.y
     canvas.write(entry.name)
     if isinstance(mark, Level):
@@ -104,4 +104,4 @@ def _legend_entry(canvas: Canvas, graph: Graph, entry: Entry) -> None:
         if graph.kind == "line":
             canvas.line([x - 15, x + 15], [y, y], **canvas.stroke(mark.color, strokes.LINE))
         series = next(each for facet in graph.facets for each in facet.series if each.style == mark)
-        canvas.line([x], [y], **marks.marker(canvas, graph.kind, mark, series.marker_size))
+        canvas.line([x], [y], **data_marks.marker(canvas, graph.kind, mark, series.marker_size))

@@ -1,4 +1,4 @@
-"""Finishes math-core's MathML: carries out the notes of `dialect`, and mends what browsers would misdraw."""
+"""Finishes math-core's MathML: carries out the notes of `latex_source`, and mends what browsers misdraw."""
 
 import re
 import unicodedata

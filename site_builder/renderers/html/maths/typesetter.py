@@ -10,7 +10,7 @@ lazy from math_core import LatexError, LatexToMathML
 
 from site_builder.errors import LabError, suggest
 from site_builder.renderers.html.markup import markup
-from site_builder.renderers.html.maths import dialect, mending
+from site_builder.renderers.html.maths import latex_source, mending
 
 MACROS = Path(__file__).with_name("macros.tex")
 MAX_CHARACTERS = 20_000
@@ -55,9 +55,9 @@ def _tree(converter: LatexToMathML, formula: Formula, numbers: dict[str, str]) -
     if len(formula.latex) > MAX_CHARACTERS:
         return _error(formula, f"It has more than {MAX_CHARACTERS:,} characters. Split it.")
     try:
-        latex = dialect.translated(formula.latex, formula.is_block)
+        latex = latex_source.translated(formula.latex, formula.is_block)
         tree = mending.parsed(converter.convert_with_global_state(latex, displaystyle=formula.is_block))
-        _note_labels(tree, dialect.anchors(latex), numbers)
+        _note_labels(tree, latex_source.anchors(latex), numbers)
     except LatexError as error:
         return _error(formula, _explained(str(error)))
     except LabError as error:
@@ -71,9 +71,9 @@ def _note_labels(tree: Element, anchors: list[str], numbers: dict[str, str]) -> 
     numbered = {cell.get("id"): "".join(cell.itertext()) for cell in tree.iter("mtd")}
     for anchor in anchors:
         if anchor in numbers:
-            raise LabError(f"Another equation on this page has the label {dialect.label(anchor)!r}.")
+            raise LabError(f"Another equation on this page has the label {latex_source.label(anchor)!r}.")
         if anchor not in numbered:
-            raise LabError(f"The label {dialect.label(anchor)!r} is on a row that has no number.")
+            raise LabError(f"The label {latex_source.label(anchor)!r} is on a row that has no number.")
         numbers[anchor] = numbered[anchor].removeprefix("(").removesuffix(")")
 
 
@@ -82,8 +82,8 @@ def _html(formula: Formula, tree: Element, numbers: dict[str, str]) -> str | Lab
     link = None
     for element, anchor in mending.references(tree):
         if anchor not in numbers:
-            label = dialect.label(anchor)
-            hint = suggest(label, map(dialect.label, numbers))
+            label = latex_source.label(anchor)
+            hint = suggest(label, map(latex_source.label, numbers))
             return _error(formula, f"No equation on this page has the label {label!r}.{hint}")
         element.text = numbers[anchor]
         if _ONLY_A_REFERENCE.fullmatch(formula.latex):  # screen readers reach no link within a formula
@@ -102,7 +102,7 @@ def _explained(complaint: str) -> str:
         return cause
     kind, name = unknown.groups()
     if kind == "environment":
-        return f"The environment {name!r} is not known.{suggest(name, dialect.ENVIRONMENTS)}"
+        return f"The environment {name!r} is not known.{suggest(name, latex_source.ENVIRONMENTS)}"
     return (
         f"The macro {name} is not known. Define it with \\newcommand, "
         f"or for a function's name write \\operatorname{{{name[1:]}}}."

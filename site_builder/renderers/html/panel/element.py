@@ -8,7 +8,7 @@ from site_builder.content.panels.panel import Coloring, Panel
 from site_builder.content.panels.stored import Run
 from site_builder.content.panels.suggestions import MAX_RUNS
 from site_builder.renderers.html.markup import kept_markup
-from site_builder.renderers.html.panel.files import publish
+from site_builder.renderers.html.panel.downloads import publish
 from site_builder.renderers.layout.formulas import plain, plain_words
 from site_builder.renderers.output import Output
 from site_builder.renderers.palette import css_color

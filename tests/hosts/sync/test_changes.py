@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from site_builder.errors import LabError
-from site_builder.hosts.sync.writing import Change, apply
+from site_builder.hosts.sync.changes import Change, apply
 
 
 @pytest.mark.parametrize("step", ["write_bytes", "replace"])

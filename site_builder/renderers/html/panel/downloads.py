@@ -3,7 +3,6 @@
 Every file is named by the hash of its content, so no browser can run an old one from its cache.
 """
 
-import hashlib
 import json
 from dataclasses import asdict
 from functools import lru_cache
@@ -19,7 +18,7 @@ from site_builder.renderers.html import assets
 from site_builder.renderers.html.panel import pyodide
 from site_builder.renderers.html.panel.own_code import own_code
 from site_builder.renderers.output import Output
-from site_builder.sources.digests import LENGTH, Signature, digest, signature
+from site_builder.sources.digests import Signature, digest, file_digest, signature
 
 MAX_BYTES = 100_000_000
 
@@ -94,8 +93,7 @@ def _add(output: Output, name: str, content: bytes | Path) -> str:
 
 @lru_cache(maxsize=1024)
 def _hash(file: Path, _version: Signature | None) -> str:
-    with file.open("rb") as content:
-        return hashlib.file_digest(content, "sha256").hexdigest()[:LENGTH]
+    return file_digest(file)
 
 
 def _listing(bundle: Bundle) -> str:
