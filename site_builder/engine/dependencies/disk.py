@@ -61,6 +61,10 @@ class Disk:
         except OSError, ValueError:
             return None
 
+    def output(self, path: str) -> str | None:
+        """What a task has put there: a link counts by where it leads."""
+        return self.link(path) or self.content(path)
+
     def signature(self, path: str) -> Signature | None:
         return signature(self.absolute(path))
 

@@ -40,8 +40,10 @@ class Freshness:
     def find(
         self, task: TaskId, may_run: bool = False, accepts: Callable[[StoredResult], bool] = bool
     ) -> StoredResult | None:
-        for result in self.store.results(task):
+        for place, result in enumerate(self.store.results(task)):
             if not self.changes(result.file, may_run) and accepts(result):
+                if place:
+                    self.store.mark_as_latest(result.file)
                 self.used[task] = result
                 return result
         return None
@@ -67,9 +69,10 @@ class Freshness:
     def changes(self, file: ResultFile, may_run: bool = False) -> list[Dependency]:
         known = self._changes.get(file)
         if known is None or (known and known[0].kind in MAY_COME_OUT_THE_SAME):
-            known = self._changes[file] = self._plain_changes(file) or self._first_change_in_work(
-                file, may_run
-            )
+            known = self._plain_changes(file) or self._first_change_in_work(file, may_run)
+            if not known and any(each.kind in (On.STEP, On.RESULTS) for each in file.trace):
+                known = self._plain_changes(file)  # what has just run for it may have written what it reads
+            self._changes[file] = known
         return known
 
     def causes(self, file: ResultFile) -> list[Dependency]:

@@ -15,7 +15,7 @@ from site_builder.engine.settings import Settings
 from site_builder.engine.store.cache import Store
 from site_builder.sources.discovery import Catalogue, discover
 from site_builder.sources.fingerprints.current import Fingerprints
-from site_builder.sources.snapshot import Snapshot
+from site_builder.sources.snapshot import Snapshot, relative
 
 if TYPE_CHECKING:
     from site_builder.sources.fingerprints.format1 import Format1Fingerprints
@@ -67,7 +67,8 @@ class Present:
 
     def wrote(self, paths: Iterable[str]) -> None:
         for path in paths:
-            self._written.update([*with_folders(path), "."])
+            name = relative(path, self.disk.root) if os.path.isabs(path) else path
+            self._written.update([*with_folders(name), "."])
 
     @property
     def changed_meanwhile(self) -> list[Dependency]:

@@ -1,13 +1,15 @@
 """Finds the results that an experiment had before an edit, also under another name or in another file."""
 
+import functools
 from dataclasses import dataclass
 from pathlib import Path
 
 from site_builder.data import values
-from site_builder.data.experiments import Experiment
+from site_builder.data.experiments import Experiment, Point
+from site_builder.engine.dependencies.dependency import On
 from site_builder.engine.recording.records import DESCRIPTION
 from site_builder.engine.scheduling.scheduler import Scheduler
-from site_builder.engine.store.cache import StoredResult
+from site_builder.engine.store.cache import ResultFile, StoredResult
 from site_builder.engine.store.record import Record
 from site_builder.engine.tasks import Kind, TaskId
 from site_builder.errors import LabError
@@ -47,27 +49,53 @@ def find_earlier(scheduler: Scheduler, experiment: Experiment, old_name: str | N
 
 def _from_record(scheduler: Scheduler, experiment: Experiment, path: Path, record: Record) -> Earlier:
     results = {key: scheduler.records.result(path, record, entry) for key, entry in record.entries.items()}
-    descriptions = [results.pop(DESCRIPTION)] if DESCRIPTION in results else []
-    return Earlier(record.address, _matched(experiment, results, descriptions), path)
+    description = results.pop(DESCRIPTION, None)
+    then = [(description, key, result) for key, result in results.items() if description]
+    return Earlier(record.address, _matched(experiment, then), path)
 
 
 def _from_store(scheduler: Scheduler, experiment: Experiment, address: str) -> Earlier:
-    keys = scheduler.store.everything(Kind.TRIAL, address)
-    nearest = ((key, scheduler.freshness.nearest(TaskId(Kind.TRIAL, address, key))) for key in keys)
+    """For each trial, the result that was in use last."""
+    stored = scheduler.store.everything(Kind.TRIAL, address)
     descriptions = list(scheduler.store.results(TaskId(Kind.DESCRIBE, address, "-")))
-    return Earlier(address, _matched(experiment, {key: each for key, each in nearest if each}, descriptions))
+    fitting = functools.cache(lambda file: [each for each in descriptions if _agree(each.file, file)])
+    then = [
+        (description, key, result)
+        for key, results in stored.items()
+        for result in results
+        for description in fitting(result.file)
+    ]
+    age = functools.cache(lambda file: -file.path.stat().st_mtime_ns)
+    return Earlier(address, _matched(experiment, sorted(then, key=lambda each: age(each[2].file))))
+
+
+def _agree(description: ResultFile, trials: ResultFile) -> bool:
+    """Whether they come from the same signature, and so from the same defaults."""
+    shared = (each for each in description.trace if each.kind == On.NAME and each in trials.trace)
+    return description.format == trials.format and all(
+        description.trace[each] == trials.trace[each] for each in shared
+    )
 
 
 def _matched(
-    experiment: Experiment, results: dict[str, StoredResult], descriptions: list[StoredResult]
+    experiment: Experiment, then: list[tuple[StoredResult, str, StoredResult]]
 ) -> dict[str, tuple[str, StoredResult]]:
-    """A trial's key leaves out defaults, so it changes when a parameter of the grid gets one."""
-    by_point: dict[str, str] = {}
-    for description in descriptions:
-        then = Experiment.described(experiment.address, values.loads(description.value))
-        by_point |= {repr(sorted(point.items())): key for key, point in then.trials.items() if key in results}
-    points = experiment.trials.items()
-    old_keys = {
-        key: key if key in results else by_point.get(repr(sorted(point.items()))) for key, point in points
-    }
-    return {key: (old, results[old]) for key, old in old_keys.items() if old}
+    """From descriptions, keys and results. All arguments must match, since keys leave out defaults."""
+    described = functools.cache(lambda value: Experiment.described(experiment.address, values.loads(value)))
+    by_arguments: dict[str, tuple[str, StoredResult]] = {}
+    for description, key, result in then:
+        old = described(description.value)
+        if key in old.trials:
+            by_arguments.setdefault(
+                _arguments(_defaults(experiment) | _defaults(old) | old.trials[key]), (key, result)
+            )
+    wanted = {key: _arguments(_defaults(experiment) | point) for key, point in experiment.trials.items()}
+    return {key: by_arguments[arguments] for key, arguments in wanted.items() if arguments in by_arguments}
+
+
+def _defaults(experiment: Experiment) -> Point:
+    return {each.name: each.default for each in experiment.parameters if each.has_default}
+
+
+def _arguments(point: Point) -> str:
+    return repr(sorted(point.items()))

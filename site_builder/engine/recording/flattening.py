@@ -3,9 +3,10 @@
 from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, Trace, subjects
 from site_builder.engine.dependencies.freshness import identity, step_of
 from site_builder.engine.dependencies.kinds import KINDS, Nature
+from site_builder.engine.recording.records import digest_of_values
 from site_builder.engine.scheduling.outputs import product_of
 from site_builder.engine.scheduling.scheduler import Scheduler
-from site_builder.engine.store.cache import ResultFile, StoredResult
+from site_builder.engine.store.cache import RECORD, ResultFile, StoredResult
 from site_builder.sources.fingerprints.reach import Usage
 
 
@@ -15,7 +16,9 @@ class Flattener:
         self._flat: dict[ResultFile, Trace] = {}
 
     def flatten(self, file: ResultFile) -> Trace:
-        """It keeps only what can be read with no work, and what was unsure."""
+        """It keeps what can be read with no work, the values of results read, and what was unsure."""
+        if file.format == RECORD:
+            return file.trace
         if file not in self._flat:
             flat = self._flat[file] = self._plain(file)
             for dependency, seen in file.trace.items():
@@ -42,6 +45,9 @@ class Flattener:
             inputs = scheduler.attempts.declared.inputs(dependency.subject)
             return {each: scheduler.present.current(each) for each in inputs.files}
         flat: Trace = {}
+        if dependency.kind == On.RESULTS:
+            trials = scheduler.trials(dependency.subject)
+            flat[dependency] = digest_of_values({key: result.value for key, result in trials.items()})
         for other in {result.file for result in self._results_behind(dependency, file)}:
             flat |= self.flatten(other)
         return flat

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from site_builder.data.experiments import Experiment
-from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, Trace
+from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, Trace, subjects
 from site_builder.engine.dependencies.kinds import KINDS, Nature
 from site_builder.engine.recording.differences import differences
 from site_builder.engine.recording.earlier import Earlier, find_earlier
 from site_builder.engine.recording.flattening import Flattener
+from site_builder.engine.recording.lasting import Lasting
 from site_builder.engine.recording.provenance import versions_in
 from site_builder.engine.recording.writing import RecordWriter
 from site_builder.engine.scheduling.scheduler import Scheduler
@@ -131,33 +132,39 @@ class Keeper:
         if checked:
             trace |= {each: seen for each, seen in self._flattener.flatten(checked).items() if seen != UNSURE}
         if before.format == RECORD:
-            trace = RecordWriter(self.scheduler).lasting(trace)
+            trace = Lasting(self.scheduler).of(trace, experiment.address)
         for each, seen in self._flattener.flatten(before).items():
             if KINDS[each.kind].nature is not Nature.CODE:
                 trace[each] = self._refreshed(each, seen, before)
             elif each not in trace and (now := self.present.current(each)):
                 trace[each] = now  # it may be reached in a way that reading cannot tell
-        return trace if before.format == RECORD else trace | self._work(experiment, before, checked)
+        if before.format == RECORD:
+            return trace
+        plain = {each: seen for each, seen in trace.items() if KINDS[each.kind].nature is not Nature.WORK}
+        return plain | self._work(experiment, before, checked, subjects(trace, On.RESULTS))
 
     def _refreshed(self, dependency: Dependency, seen: str | None, before: ResultFile) -> str | None:
         """A record goes on knowing the files that are not on this machine."""
         records = self.scheduler.records
         if before.format != RECORD:
-            return self.present.current(dependency)
+            return self.present.current(dependency) if KINDS[dependency.kind].read else seen
         if not records.contradictions({dependency: seen}):
             return seen
-        return (
-            records.names_in(dependency.subject)
-            if dependency.kind == On.LIST
-            else self.present.current(dependency)
-        )
+        if dependency.kind in (On.LIST, On.DATA):
+            return records.names_in(dependency.subject, dependency.kind)
+        if dependency.kind == On.RESULTS:
+            return records.values_of(dependency.subject)
+        return self.present.current(dependency)
 
-    def _work(self, experiment: Experiment, before: ResultFile, checked: ResultFile | None) -> Trace:
+    def _work(
+        self, experiment: Experiment, before: ResultFile, checked: ResultFile | None, read: list[str]
+    ) -> Trace:
         """Steps that have yet to run again count by their code and data, which the flat trace holds."""
         trace = self.scheduler.links.inputs_of(
             self.scheduler.trial(experiment, next(iter(experiment.trials))), set()
         )
-        for each in (*before.trace, *(checked.trace if checked else ())):
+        results = (Dependency(On.RESULTS, name) for name in read)
+        for each in (*before.trace, *(checked.trace if checked else ()), *results):
             if each.kind == On.HOST:
                 trace[Dependency(On.HOST, f"{each.subject.split()[0]} {experiment.address}")] = "declared"
             elif each.kind in (On.STEP, On.RESULTS) and (now := self.scheduler.links.read_work(each, False)):

@@ -2,12 +2,13 @@
 
 import json
 import re
+from collections.abc import Container, Mapping
 from pathlib import Path
 
 from site_builder.data.experiments import Experiment
 from site_builder.engine.dependencies import reasons
 from site_builder.engine.dependencies.dependency import Dependency, On, Trace, trace_from_json, trace_to_json
-from site_builder.engine.dependencies.folders import joined
+from site_builder.engine.dependencies.folders import NO_DATA, joined
 from site_builder.engine.dependencies.kinds import KINDS, Nature
 from site_builder.engine.dependencies.present import Present
 from site_builder.engine.settings import Mode
@@ -16,10 +17,14 @@ from site_builder.engine.store.cache import RECORD, ResultFile, StoredResult, li
 from site_builder.engine.store.record import Entry, Record
 from site_builder.engine.tasks import Kind, Task
 from site_builder.errors import LabError
-from site_builder.sources.digests import Signature, short_hash, signature
+from site_builder.sources.digests import Signature, digest, short_hash, signature
 from site_builder.sources.snapshot import relative
 
 DESCRIPTION = "grid"  # the key of an experiment's description among its trials
+
+
+def digest_of_values(by_key: Mapping[str, str]) -> str:
+    return digest(sorted(by_key.values()))
 
 
 class Records:
@@ -105,12 +110,20 @@ class Records:
     def contradictions(self, trace: Trace) -> list[Dependency]:
         return [each for each, then in trace.items() if self._contradicts(each, then)]
 
-    def names_in(self, folder: str) -> str:
-        """A listing as a record has it: the hashes of the names, less hidden files and tasks' outputs."""
+    def names_in(self, folder: str, kind: str = On.LIST, without: Container[str] = ()) -> str:
+        """A listing as a record has it: hashes of the names, less hidden files. On.DATA skips code too."""
         names = (name.rstrip("/") for name in self.present.disk.names(folder) or ())
-        own = self.present.folders.written_paths()
-        inputs = (name for name in names if not name.startswith(".") and joined(folder, name) not in own)
-        return " ".join(sorted(map(short_hash, inputs)))
+        skipped = (*NO_DATA, ".py") if kind == On.DATA else ()
+        shown = (name for name in names if not name.startswith(".") and not name.endswith(skipped))
+        return " ".join(sorted(short_hash(name) for name in shown if joined(folder, name) not in without))
+
+    def values_of(self, name: str) -> str | None:
+        """The digest of an experiment's recorded values. None if it has no record."""
+        if found := self.read(self.path(Kind.TRIAL, f":{name}")):
+            return digest_of_values(
+                {key: each.value for key, each in found.entries.items() if key != DESCRIPTION}
+            )
+        return None
 
     def far_files(self, path: Path) -> Path:
         """Where this machine notes the outside files that a record rests on, and must not name."""
@@ -147,9 +160,12 @@ class Records:
         kind = KINDS.get(dependency.kind)
         if kind is None or kind.nature is Nature.CODE:
             return kind is None or self.present.current(dependency) != then
-        if dependency.kind == On.LIST:
+        if dependency.kind in (On.LIST, On.DATA):
             self.present.current(dependency)  # so that a preview watches it
-            return not set(self.names_in(dependency.subject).split()) <= set((then or "").split())
+            now = self.names_in(dependency.subject, dependency.kind, self.present.folders.written_paths())
+            return not set(now.split()) <= set((then or "").split())
+        if dependency.kind == On.RESULTS:
+            return self.values_of(dependency.subject) not in (None, then)
         return kind.nature is Nature.DATA and self.present.current(dependency) not in (None, then)
 
     def _refuse_or_mark(self, path: Path, task: Task, cause: str, can_be_shown: bool) -> None:

@@ -11,6 +11,7 @@ from site_builder.data.experiments import call_text
 from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, Trace, subjects, trace_to_json
 from site_builder.engine.dependencies.kinds import KINDS, Nature
 from site_builder.engine.recording.flattening import Flattener
+from site_builder.engine.recording.lasting import Lasting
 from site_builder.engine.recording.provenance import versions_in
 from site_builder.engine.recording.records import DESCRIPTION
 from site_builder.engine.scheduling.scheduler import Scheduler
@@ -21,10 +22,7 @@ from site_builder.engine.tasks import Kind, Task
 from site_builder.errors import LabError
 from site_builder.sources.digests import digest
 from site_builder.sources.libraries import STANDARD
-from site_builder.sources.syntax import GRID, OPTIONS
 
-CONTENTS = (On.FILE, On.GUESS, On.MADE, On.EXISTS, On.SIZE, On.LINK)
-LISTINGS = (On.LIST, On.OTHERS, On.DATA)
 OF_THE_RUN = ("day", "processor", "versions", "packages", "kept")
 ID_LENGTH = 12
 
@@ -50,18 +48,6 @@ class RecordWriter:
         return [
             self._write(self.records.path(*which), which[1], results) for which, results in groups.items()
         ]
-
-    def lasting(self, trace: Trace, is_grid: bool = False) -> Trace:
-        """The trace as a record has it, with what only tells which of its files are far away."""
-        of = {
-            nature: {each: seen for each, seen in trace.items() if KINDS[each.kind].nature is nature}
-            for nature in Nature
-        }
-        return (
-            self._lasting_code(of[Nature.CODE], is_grid)
-            | self._lasting_data(of[Nature.DATA])
-            | of[Nature.MACHINE]
-        )
 
     def _write(self, path: Path, address: str, results: Mapping[str, tuple[str, StoredResult]]) -> Path:
         new = Record(address)
@@ -92,11 +78,12 @@ class RecordWriter:
         self, new: Record, far: dict[str, Trace], trace: Trace, file: ResultFile, is_grid: bool
     ) -> tuple[str, ...]:
         """In two parts, code and data, since trials often share the one and not the other."""
-        trace = trace if file.format == RECORD else self.lasting(trace, is_grid)
+        trace = trace if file.format == RECORD else Lasting(self.scheduler).of(trace, new.address, is_grid)
         code = {each: seen for each, seen in trace.items() if KINDS[each.kind].nature is Nature.CODE}
         data = {each: seen for each, seen in trace.items() if KINDS[each.kind].nature is Nature.DATA}
         private = {each: seen for each, seen in data.items() if self._is_far(each.subject, trace)}
         data = {each: seen for each, seen in data.items() if each not in private}
+        data |= {each: seen for each, seen in trace.items() if each.kind == On.RESULTS}
         if private or (file.format == RECORD and Dependency(On.LOCATION) in trace):
             data[Dependency(On.LOCATION)] = None
         names = []
@@ -109,32 +96,10 @@ class RecordWriter:
             far[names[-1]][Dependency(On.LOCATION)] = self.present.current(Dependency(On.LOCATION))
         return tuple(names)
 
-    def _lasting_code(self, code: Trace, is_grid: bool) -> Trace:
-        """An experiment's time limit and its parameters' annotations cannot contradict a record."""
-        lasting = {each: seen for each, seen in code.items() if not (is_grid and each.kind == On.ANNOTATIONS)}
-        for options in [each for each in lasting if each.subject.endswith(OPTIONS)]:
-            del lasting[options]
-            grid = Dependency(On.BODY, options.subject.removesuffix(OPTIONS) + GRID)
-            lasting[grid] = self.present.current(grid)
-        return lasting
-
-    def _lasting_data(self, data: Trace) -> Trace:
-        lasting: Trace = {}
-        for (kind, subject), seen in data.items():
-            path = subject.rpartition("|")[2] if kind == On.OTHERS else subject
-            if kind in LISTINGS and not path.startswith("~/"):
-                lasting[Dependency(On.LIST, path)] = self.records.names_in(path)
-            elif kind in CONTENTS and not path.startswith("~/") and not self._is_own_output(kind, path):
-                lasting[Dependency(kind, path)] = seen
-        return lasting
-
-    def _is_own_output(self, kind: str, path: str) -> bool:
-        return kind == On.MADE and not any(each.stands_alone for each in self.present.store.writers.of(path))
-
     def _is_far(self, path: str, trace: Trace) -> bool:
         """Whether the name of a file outside the project would tell of this machine."""
         if not path.startswith("../") and not os.path.isabs(path):
-            return False
+            return path.startswith("~/")
         full = os.path.normpath(self.present.disk.absolute(path))
         values = (os.environ.get(name, "") for name in subjects(trace, On.ENV))
         is_from_a_variable = any(len(value) > 1 and value in (full + os.sep) for value in values)

@@ -9,6 +9,7 @@ from typing import Protocol
 from site_builder.engine.dependencies.caution import Caution, may_have_read_unseen
 from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, Trace, subjects
 from site_builder.engine.dependencies.environment import PORTABLE
+from site_builder.engine.dependencies.far_outputs import adopt_far_outputs
 from site_builder.engine.dependencies.freshness import Freshness
 from site_builder.engine.dependencies.tracing import Tracer
 from site_builder.engine.execution import machine
@@ -112,6 +113,7 @@ class Attempts:
             if any(remade):
                 force = True  # what it has saved meanwhile rests on the wrong file
             elif outcome.error:
+                self.outputs.note(task, outcome.report, trace, has_failed=True)
                 raise TaskFailed(outcome.error)
             elif older := [path for path in settled.to_remake.values() if self.present.disk.status(path)]:
                 raise OlderOutput(task.label, older[0])
@@ -121,6 +123,9 @@ class Attempts:
     def _trace(
         self, task: Task, report: Report, resumed: Resumed | None, started: int
     ) -> tuple[Settled, Trace]:
+        if task.stamp:
+            strings = self.tracer.foresee(task.address)[0].strings
+            adopt_far_outputs(report, strings, self.store.writers, self.present.disk.root)
         is_blind = task.kind.computes and may_have_read_unseen(report)
         if is_blind:
             self.caution.find_outputs(task, report, started)

@@ -1,6 +1,7 @@
 """Files that tasks write belong to those tasks: a reader gets the version that today's code would write."""
 
 import os
+import posixpath
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 
@@ -50,14 +51,20 @@ class Outputs:
         files, settled = report.files, Settled(dict(resumed.trace) if resumed else {})
         workdir = relative(self.store.workdir(task.id), self.disk.root)
         used = {*files.read, *files.tested, *files.listed}
+        if self.writers.files():  # a folder on the way may be a link that a task made
+            folders = {posixpath.dirname(path) for path in used}
+            used |= {each for folder in folders for each in with_folders(folder) if self.writers.of(each)}
+        for path in resumed.written - files.outputs.keys() if resumed else ():
+            if found := self.disk.output(path):
+                files.outputs[path] = Output(found, False, False)
         unfinished = self.resuming.unfinished(task.id) if used else {}
         for path in sorted({*used, *self._below(files), *files.outputs}):
             is_own = path.startswith((workdir, str(self.store.workdir(task.id))))
             if is_own or (resumed and path in resumed.written):
                 settled.handled.add(path)
-            elif path in files.outputs and path not in files.read:
+            elif path in files.outputs and (path not in files.read or self.disk.link(path)):
                 continue
-            elif path in unfinished and self._content(path, files):
+            elif path in unfinished and self._content(path, files) and not self.resuming.stands_alone(path):
                 self._use_unfinished(
                     task, path, self.resuming.trace_if_it_holds(unfinished[path]), settled, files
                 )
@@ -65,15 +72,18 @@ class Outputs:
                 self._use(task, path, writers, settled, files)
         return settled
 
-    def note(self, task: Task, report: Report, trace: Trace) -> None:
-        """Remembers that this task wrote its outputs."""
+    def note(self, task: Task, report: Report, trace: Trace, has_failed: bool = False) -> None:
+        """Remembers that this task wrote its outputs. Of a failure's, only downloads and such are good."""
         if not report.files.outputs:
             return
         sure = {each: found for each, found in trace.items() if found != UNSURE and each.kind != On.MADE}
         whole = self.store.save_trace(sure)
         outputs = {path: each for path, each in report.files.outputs.items() if not os.path.isabs(path)}
+        writers = {
+            path: self._writer(task, path, each, report, sure, whole) for path, each in outputs.items()
+        }
         self.writers.add(
-            {path: self._writer(task, path, each, report, sure, whole) for path, each in outputs.items()}
+            {path: each for path, each in writers.items() if each.stands_alone or not has_failed}
         )
 
     def needed_before(self, task: Task) -> Iterator[tuple[TaskId, str]]:
@@ -88,7 +98,7 @@ class Outputs:
     def is_in_place(self, producer: TaskId, path: str) -> bool:
         """Also true if that task no longer holds: then nothing says which version is wanted."""
         expected = (result := self.stored(producer)) and result.outputs.get(path)
-        return not expected or expected == self.disk.content(path)
+        return not expected or expected == self.disk.output(path)
 
     def _below(self, files: FileReport) -> list[str]:
         """The known outputs that would be in the folders that a task listed, were they not missing."""
@@ -101,7 +111,7 @@ class Outputs:
         ]
 
     def _content(self, path: str, files: FileReport) -> str | None:
-        return files.read[path] if path in files.read else self.disk.content(path)
+        return self.disk.link(path) or (files.read[path] if path in files.read else self.disk.content(path))
 
     def _use_unfinished(
         self, task: Task, path: str, trace: Trace | None, settled: Settled, files: FileReport
@@ -135,8 +145,10 @@ class Outputs:
         basis = self.store.trace(writer.trace)
         if basis is None or not self.resuming.holds(basis.trace):
             raise OlderOutput(task.label, path)
-        settled.handled.add(path)
         settled.trace |= basis.trace
+        if self.disk.link(path):
+            return
+        settled.handled.add(path)
         if found != UNSURE or writer.task != task.id:
             settled.trace[Dependency(On.MADE, path)] = found
 
@@ -153,7 +165,8 @@ class Outputs:
         if producer is None:
             settled.to_remake[next(iter(expected), writer.task)] = path
         else:
-            settled.handled.add(path)
+            if not self.disk.link(path):  # else what it leads to counts too
+                settled.handled.add(path)
             settled.trace[Dependency(On.PRODUCT, f"{' '.join(producer)}|{path}")] = found
 
     def _writer(

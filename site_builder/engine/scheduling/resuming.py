@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, Trace
+from site_builder.engine.dependencies.environment import in_capitals
+from site_builder.engine.dependencies.far_outputs import is_named, places_named
 from site_builder.engine.dependencies.freshness import Freshness
 from site_builder.engine.dependencies.tracing import Tracer
 from site_builder.engine.store.cache import ResultFile
@@ -14,6 +16,7 @@ from site_builder.engine.store.lines import writing
 from site_builder.engine.store.writers import Writer
 from site_builder.engine.tasks import Task, TaskId
 from site_builder.sources.digests import digest
+from site_builder.sources.snapshot import relative
 
 
 @dataclass(frozen=True)
@@ -46,14 +49,22 @@ class Resuming:
         trace = self._trace(journal)
         if not force and self.holds(trace):
             self._resumed.add(task.id)
-            return Resumed(trace, journal.written())
+            return Resumed(trace, self._written(task, journal))
         older = self.store.save_trace(trace)
-        contents = {name: self.tracer.present.disk.content(name) for name in journal.written()}
+        written = self._written(task, journal)
+        contents = {
+            name: self.tracer.present.disk.output(name) for name in written if not self.stands_alone(name)
+        }
         self.store.writers.add(
             {name: Writer(task.id, found, older) for name, found in contents.items() if found}
         )
         journal.delete()
         return None
+
+    def stands_alone(self, path: str) -> bool:
+        """Whether the file is as it was downloaded, or as one function alone made it."""
+        writers = [each for each in self.store.writers.of(path) if each.stands_alone]
+        return bool(writers) and self.tracer.present.disk.output(path) in [each.digest for each in writers]
 
     def finish(self, task: Task) -> None:
         if (journal := self._journal(task.id)).exists():
@@ -82,6 +93,13 @@ class Resuming:
 
     def holds(self, trace: Trace) -> bool:
         return not self.freshness.changes(ResultFile(Path(), trace), may_run=True)
+
+    def _written(self, task: Task, journal: Journal) -> set[str]:
+        """By their names as outputs. A library's caches outside the project are left out."""
+        root, strings = self.tracer.present.disk.root, self.tracer.foresee(task.address)[0].strings
+        texts = places_named(strings, in_capitals(strings))
+        kept = (name for name in journal.written() if not os.path.isabs(name) or is_named(name, texts, root))
+        return {relative(name, root) if os.path.isabs(name) else name for name in kept}
 
     def _journal(self, task: TaskId) -> Journal:
         return Journal(journal_path(self.store.path, task))

@@ -127,12 +127,12 @@ class Scheduler:
         docs = f"{relative(self.settings.docs_dir, self.settings.root)}/" if self.settings.docs_dir else "/"
         needed = (path for path in outputs if path.startswith(docs) or result.file.format == 1)
         return all(
-            self.present.disk.content(path) == outputs[path] or self._is_shared(path) for path in needed
+            self.present.disk.output(path) == outputs[path] or self._is_shared(path) for path in needed
         )
 
     def _is_shared(self, path: str) -> bool:
         """Whether several tasks write the file, and it is as one of those that hold has left it."""
-        writers, found = self.store.writers.of(path), self.present.disk.content(path)
+        writers, found = self.store.writers.of(path), self.present.disk.output(path)
         results = (self.links.stored(writer.task) for writer in writers if len(writers) > 1)
         return any(result and result.outputs.get(path) == found for result in results)
 

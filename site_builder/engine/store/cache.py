@@ -3,7 +3,9 @@
 The format is in the manual. Results are written in the latest format, and read in each that there has been.
 """
 
+import contextlib
 import json
+import os
 import re
 import threading
 from collections.abc import Iterator
@@ -160,6 +162,11 @@ class Store:
             older = [each for each in function.results.get(task.key, ()) if each.file is not result.file]
             function.results[task.key] = [result, *older]
         return result
+
+    def mark_as_latest(self, file: ResultFile) -> None:
+        """For results that are in use again, as after an edit is undone. The next build tries them first."""
+        with contextlib.suppress(OSError):
+            os.utime(file.path)
 
     def save_trace(self, trace: Trace) -> str:
         """Keeps a trace that has no result, and gives its id."""

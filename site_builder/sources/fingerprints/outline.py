@@ -80,7 +80,8 @@ class _Cutter:
         self.names = Names(self.tree, module.package)
         self.purity = Purity(self.tree, self.names, module.name)
         self.outline = Outline(imports=self.names.imports)
-        self.words = canonical.words_in(self.tree)
+        constants = (node for node in self.tree.body if isinstance(node, ast.Assign | ast.AnnAssign))
+        self.constants = {name: node for node in constants for name in bound(node)}
         loads = (node for node in ast.walk(self.tree) if isinstance(node, ast.Name))
         self.mentioned = {node.id for node in loads if isinstance(node.ctx, ast.Load)}
         self.bindings = Counter(name for node in self.tree.body for name in bound(node))
@@ -131,7 +132,8 @@ class _Cutter:
             canonical.take_variable_annotations(function)
             used = canonical.global_names(function)
             globals_of.setdefault(name, set()).update(used)
-            canonical.number_locals(function, used | self.words)
+            texts = [*function.body, *(self.constants[name] for name in used if name in self.constants)]
+            canonical.number_locals(function, used.union(*map(canonical.words_in, texts)))
             code.setdefault(name, []).append(ast.Module(function.body, []))
             is_generator = any(isinstance(node, ast.Yield | ast.YieldFrom) for node in ast.walk(function))
             function.body = [ast.Pass()] if is_generator else []  # calling a generator runs none of its body

@@ -159,6 +159,23 @@ def test_a_download_is_made_once_and_outlasts_edits(bench, either_way, url):
     assert bench.run().trials == 0
 
 
+def test_a_checkpoint_is_no_download_though_a_host_was_contacted(bench, url):
+    top = f"""
+        from pathlib import Path
+        from urllib.request import urlopen
+        def fit(width):
+            if (saved := Path(f"last{{width}}.txt")).exists():
+                return int(saved.read_text())
+            weight = 1 * int(urlopen({url!r}).read())
+            saved.write_text(str(weight))
+            return weight
+        """
+    bench.demo("fit(width)", top).run(ignore_hosts=("localhost",))
+    bench.replace(EXP, "1 * int", "2 * int")
+    with pytest.raises(LabError, match=r"used last1\.txt"):
+        bench.run(ignore_hosts=("localhost",))
+
+
 def test_a_tasks_own_sockets_are_no_hosts(bench, either_way):
     top = """
         import multiprocessing, socket

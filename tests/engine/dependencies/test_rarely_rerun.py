@@ -69,6 +69,7 @@ HARMLESS = {
                       "extra = int(DATA.read_text())\n        return self.k + extra"),
     "value computed for others": (HELPER, "if __name__", "LATER = spare() + Model().unused()\nif __name__"),
     "table filled in for others": (HELPER, "def spare", "TABLE = {}\nTABLE['a'] = 1\ndef spare"),
+    "a local's name used elsewhere": (HELPER, "return 66", "return {'spare': 66}"),
     "method added": (HELPER, "    def unused", "    def save(self, path):\n        pass\n\n    def unused"),
     "subclass added": (HELPER, "def spare", "class Wide(Model):\n    k = 99\ndef spare"),
     "library imported for another experiment": (

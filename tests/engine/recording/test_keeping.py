@@ -63,3 +63,24 @@ def test_a_recorded_experiment_that_is_renamed_starts_no_run(site):
     site.replace(EXP, "def demo", "def study")
     with pytest.raises(LabError, match="seems to have been renamed to study"):
         site.bench.run("study")
+
+
+def test_each_trial_keeps_its_own_result_when_a_default_changes(site):
+    site.replace(EXP, "def demo(width, ", "def demo(width=1, ")
+    site.replace(EXP, "[1, 2]", "[0, 1, 2]")
+    site.command("record")
+    site.replace(EXP, "width=1, ", "width=2, ")
+    site.command("keep", "demo", *REASON, "--no-check")
+    assert site.bench.run().scores == [111, 112, 113]
+
+
+def test_an_edit_that_was_undone_is_not_what_is_kept(bench):
+    bench.demo("width**2").run()
+    bench.replace(EXP, "**2", "**3")
+    bench.run()
+    bench.replace(EXP, "**3", "**2")
+    bench.run()
+    bench.replace(EXP, 'ran("trial")', 'ran("again")')
+    assert bench.project.live_lab("keep", "demo", *REASON).returncode == 0
+    run = bench.run()
+    assert (run.scores, run.ran) == ([2, 6], [])

@@ -153,3 +153,42 @@ def test_a_record_of_format_1_opens_whole(site):
     site.write({site.record: Path(__file__).with_name("format1.record").read_bytes()})
     site.write({"lab/log.py": "def ran(what): ..."})
     assert scores(site) == [112, 113]
+
+
+def test_a_record_made_where_reading_is_unseen_knows_data_from_other_files(site):
+    site.project.env["LIVE_LAB_PORTABLE"] = "1"
+    files = {"data/1.csv": "x\n1\n", "requirements.txt": "polars", "docs/extra.css": ""}
+    site.bench.demo("pl.read_csv('data/*.csv')['x'].sum()", "import polars as pl", files=files)
+    site.command("record")
+    site.write({"requirements.txt": "polars>=2", "docs/extra.css": "a {}", "lab/new.py": ""})
+    assert scores(site) == [2, 3]
+    site.write({"data/2.csv": "x\n10\n"})
+    with pytest.raises(LabError, match="the files in data changed"):
+        scores(site)
+
+
+def test_a_record_that_read_other_results_does_not_outlive_them(site):
+    base = "import os\n@experiment\ndef base():\n    return {'k': int(os.getenv('EPOCHS', 1))}"
+    site.bench.demo("results('base').value('k')", base)
+    site.command("record")
+    site.project.env["EPOCHS"] = "50"
+    site.command("record", "--force", "base")
+    with pytest.raises(LabError, match="the results of base changed"):
+        scores(site)
+
+
+def test_it_holds_without_the_store_and_with_data_behind_another_link(site):
+    top = """
+        import glob, os
+        def work(width):
+            os.makedirs("runs", exist_ok=True)
+            open(f"runs/{width}", "w").close()
+            return 0 * len(glob.glob("runs/*")) + int(open(os.path.realpath("far") + "/k").read())
+        """
+    site.bench.demo("work(width)", top, files={"../one/k": "10", "../two/k": "10"})
+    (link := site.bench.root / "far").symlink_to(site.bench.root.parent / "one")
+    site.command("record")
+    shutil.rmtree(site.bench.cache)
+    link.unlink()
+    link.symlink_to(site.bench.root.parent / "two")
+    assert scores(site) == [11, 12]

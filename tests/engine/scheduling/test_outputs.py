@@ -120,6 +120,13 @@ def test_the_work_folder_is_empty_once_anything_used_has_changed(bench, edit, fi
     assert bench.run().scores == [31, 32]
 
 
+def test_a_checkpoint_of_older_code_is_named_outside_the_project_too(bench):
+    interrupt(bench, f'Path({str(bench.root.parent)!r}, f"last{{width}}.txt")')
+    bench.replace(EXP, "GAIN = 1", "GAIN = 10")
+    with pytest.raises(LabError, match=r"used \.\./last1\.txt"):
+        bench.run()
+
+
 @pytest.mark.parametrize("finished", [False, True])
 def test_a_checkpoint_of_older_code_stops_the_build_and_is_named(bench, finished):
     interrupt(bench, CHECKPOINT)
@@ -156,3 +163,43 @@ def test_a_file_that_is_read_and_changed_is_named_until_it_is_ignored(bench):
     assert "demo reads book.txt and then changes it" in bench.run().said
     bench.run(ignore_files=("book.*",))
     assert bench.run(ignore_files=("book.*",)).trials == 0
+
+
+WAYS_TO_SAVE = {
+    "far away": ("FAR / 'k.txt'", "place.write_text(str(K))"),
+    "by appending": ("Path('k.txt')", "place.unlink(missing_ok=True); place.open('a').write(str(K))"),
+    "as a link": ("Path('k.txt')", "place.unlink(missing_ok=True); place.symlink_to(f'v{K}/k.txt')"),
+    "as a link to a folder": (
+        "Path('best/k.txt')",
+        "place.parent.unlink(missing_ok=True); place.parent.symlink_to(f'v{K}')",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", WAYS_TO_SAVE)
+def test_an_output_follows_an_edit_and_its_undoing_however_it_is_saved(bench, name):
+    place, save = WAYS_TO_SAVE[name]
+    top = f"from pathlib import Path\nK = 10\nFAR = Path({str(bench.root.parent / 'scratch')!r})\n"
+    top += f"place = {place}\n@step\ndef save():\n    {save}"
+    files = {"v10/k.txt": "10", "v20/k.txt": "20", "../scratch/other": ""}
+    assert bench.demo("save() or int(place.read_text())", top, files=files).run().scores == [11, 12]
+    bench.replace(EXP, "K = 10", "K = 20")
+    assert bench.run().scores == [21, 22]
+    bench.replace(EXP, "K = 20", "K = 10")
+    assert bench.run().scores == [11, 12]
+    bench.replace(EXP, "width + ", "-width + ")
+    assert bench.run().scores == [9, 8]
+
+
+def test_a_file_that_was_made_before_a_failure_outlasts_the_mending(bench):
+    top = """
+        from pathlib import Path
+        def data():
+            if not Path("data.txt").exists():
+                Path("data.txt").write_text("10")
+            return int(Path("data.txt").read_text())
+        """
+    with pytest.raises(LabError, match="ZeroDivisionError"):
+        bench.demo("data() / 0", top).run()
+    bench.replace(EXP, "/ 0", "/ 1")
+    assert bench.run().scores == [11, 12]

@@ -15,6 +15,7 @@ class Action(enum.Enum):
     SEARCH = enum.auto()  # listed by a child's Python, as it seems in search of modules
     READ_LINK = enum.auto()
     MAKE_FOLDER = enum.auto()
+    MAKE_LINK = enum.auto()
     REMOVE = enum.auto()
     RUN = enum.auto()
 

@@ -15,6 +15,7 @@ from site_builder.engine.dependencies.disk import Disk
 from site_builder.engine.reports import FileReport, Output
 from site_builder.engine.store.journal import JOURNALS, JournalWriter
 from site_builder.engine.tasks import Start
+from site_builder.engine.worker.watch.downloads import Downloads
 from site_builder.engine.worker.watch.events import Action, Mode
 from site_builder.engine.worker.watch.places import Places
 from site_builder.sources.digests import Signature
@@ -40,8 +41,8 @@ class FileLog:
         self._written: dict[str, int] = {}  # how often each was opened to be written, logs aside
         self._own: set[str] = set()  # all that these hold comes from this task
         self._moved: dict[str, str] = {}  # where a file that is not its own came from
-        self._downloads: set[str] = set()
-        self._online: set[int] = set()  # the processes that have contacted a host
+        self._downloads = Downloads()
+        self._read_back: set[str] = set()
         self._journal: JournalWriter | None = None
         self.import_path: set[str] = set()  # of children, as far as it is known
 
@@ -73,6 +74,9 @@ class FileLog:
                 self._read(source)
         elif action is Action.OPEN:
             self._open(name, flags, process)
+        elif action is Action.MAKE_LINK:
+            self._write(name, process)
+            self._own.discard(name)  # what it leads to may be anybody's
         elif action in (Action.MAKE_FOLDER, Action.REMOVE):
             self.seen.changed.add(name)
             self._own.update([name] if action is Action.REMOVE else [])
@@ -111,7 +115,7 @@ class FileLog:
 
     def connect(self, host: str, process: int) -> None:
         self.seen.hosts.add(host)
-        self._online.add(process)
+        self._downloads.connected(process)
 
     def note(self, words: tuple[str, ...]) -> None:
         self.seen.notes.append(words)
@@ -133,14 +137,16 @@ class FileLog:
         for name, before in self._opened.items():
             is_same = self.disk.signature(name) == before
             seen.read[name] = self.disk.content(name) if is_same else UNSURE
-            if is_same and before:  # it may have been opened for writing, as a database is, but was only read
+            if is_same and before and name in self._written and not self.disk.link(name):
+                # It was opened for writing, as a database is, but was only read.
                 self._written.pop(name, None)
                 seen.changed.discard(name)
-        for name, count in self._written.items():
-            found = self.disk.content(name)
+        downloads = self._downloads.among(self._read_back if seen.is_complete else None)
+        for name in self._written:
+            found = self.disk.output(name)
             if found not in (None, "folder", "special"):
                 was_missing = None in (seen.tested.get(name, ""), self._opened.get(name, ""))
-                seen.outputs[name] = Output(str(found), was_missing, count == 1 and name in self._downloads)
+                seen.outputs[name] = Output(str(found), was_missing, name in downloads)
         written_into = {str(PurePosixPath(name).parent) for name in seen.changed}
         seen.listed |= {
             name: names for name, names in self._opened_folders.items() if name not in written_into
@@ -170,7 +176,7 @@ class FileLog:
     def _open(self, name: str, flags: int, process: int) -> None:
         if flags & (os.O_WRONLY | os.O_RDWR):
             is_new = bool(flags & os.O_CREAT) and self.disk.status(name) is None
-            if flags & os.O_APPEND:
+            if flags & os.O_APPEND and not is_new and name not in self._own:  # a log, which others add to
                 self.seen.changed.add(name)
             else:
                 self._write(name, process)
@@ -183,7 +189,10 @@ class FileLog:
         if name in self._moved:
             self.seen.read[self._moved[name]] = UNSURE
         if name in self._own or name in self._opened:
+            self._read_back.add(name)
             return
+        if self.seen.hosts:
+            self._note_after_connecting(name)
         mark = of_open_file or self.disk.signature(name)
         if mark and not of_open_file and os.path.isdir(self.disk.absolute(name)):
             self._list(name, self._opened_folders)
@@ -192,12 +201,18 @@ class FileLog:
             if self._journal and self._journal.is_open:
                 self._journal.depends(Dependency(On.FILE, name), self.disk.content(name))
 
+    def _note_after_connecting(self, name: str) -> None:
+        real = self.places.name(os.path.realpath(self.disk.absolute(name)), not os.path.isabs(name))
+        if real in self._own:  # through a link, as in the cache of Hugging Face
+            self._read_back.add(str(real))
+        elif not os.path.isabs(name) and not name.startswith("~/") and self.disk.status(name):
+            self._downloads.read_data()
+
     def _write(self, name: str, process: int) -> None:
         self.seen.changed.add(name)
         self._written[name] = self._written.get(name, 0) + 1
-        if process in self._online:
-            self._downloads.add(name)
-        elif self._journal and self._written[name] == 1 and not name.startswith("~/"):
+        may_be_download = self._downloads.wrote(name, process, self._written[name] == 1)
+        if self._journal and self._written[name] <= 2 and not may_be_download and not name.startswith("~/"):
             self.keep_journal()
             self._journal.wrote(name)
 

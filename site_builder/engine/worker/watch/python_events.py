@@ -35,6 +35,7 @@ class PythonWatcher:
             "os.mkdir": functools.partial(self._change, Action.MAKE_FOLDER),
             "os.remove": functools.partial(self._change, Action.REMOVE),
             "os.rmdir": functools.partial(self._change, Action.REMOVE),
+            "os.symlink": lambda _, path, folder: self._change(Action.MAKE_LINK, path, folder),
             "os.rename": self._rename,
             "sqlite3.connect": self._open_database,
             "socket.bind": self._bind,

@@ -130,6 +130,10 @@ class KernelEvents:
         first, second, third, fourth = call.arguments[:4]
         if call.name == "listen":
             self._sockets.listen(thread, first)
+        elif call.name.startswith("symlink"):
+            folder, address = (AT_FDCWD, second) if call.name == "symlink" else (second, third)
+            path, is_relative = self._absolute(thread, folder, thread.text(address))
+            self.log.handle(Action.MAKE_LINK, path, 0, is_relative, thread.mode, thread.process)
         elif call.name == "connect":
             if host := self._sockets.host(thread, first, thread.read(second, third & 0xFF)):
                 self.log.connect(host, thread.process)

@@ -20,7 +20,7 @@ NUMBERS = {
     "readlink": (89, None), "readlinkat": (267, 78), "mkdir": (83, None), "mkdirat": (258, 34),
     "unlink": (87, None), "rmdir": (84, None), "unlinkat": (263, 35),
     "rename": (82, None), "renameat": (264, 38), "renameat2": (316, 276),
-    "link": (86, None), "linkat": (265, 37),
+    "link": (86, None), "linkat": (265, 37), "symlink": (88, None), "symlinkat": (266, 36),
     "execve": (59, 221), "execveat": (322, 281), "connect": (42, 203), "listen": (50, 201),
 }  # fmt: skip
 AT_EMPTY_PATH = 0x1000  # the call asks about a file that is open
