@@ -18,5 +18,5 @@ def measure(home, effort):
         "Live Lab": lambda: run(emptied(project), *LIVE_LAB, "run", CASE),
         "Plain numpy": lambda: run(project, sys.executable, "plain_script.py"),
     }
-    yield from in_turns(CASE, contestants, effort.rounds())
+    yield from in_turns(CASE, contestants, effort.rounds(2))
     yield from in_turns(CASE, {"JAX": lambda: run(project, sys.executable, "jax_script.py")}, rounds=1)
