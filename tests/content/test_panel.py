@@ -12,6 +12,7 @@ from site_builder.renderers.html.panel import pyodide
 from tests.panel_site import panel_project
 
 PROBE = """\
+    from datetime import date, timedelta
     from pathlib import Path
     from typing import Literal
 
@@ -25,6 +26,10 @@ PROBE = """\
     @experiment(grid={"n": range(2001)})
     def huge(n):
         raise AssertionError("a refused grid must not run")
+
+    @experiment(grid={"day": [date(2024, 3, 2), date(2023, 12, 24)], "wait": [timedelta(seconds=90)]})
+    def dated(day, wait):
+        return {"score": day.month}
 
     @experiment
     def words():
@@ -70,6 +75,7 @@ def built(tmp_path_factory):
     project.write({"docs/kinds.md": '{{ panel("kinds", live=true, suggestions={"Go": {"shape": [3, 4]}}) }}'})
     labels = r'{"score": "Score $\\sigma^2$", "rich": "$\\rho$"}'
     project.write({"docs/formulas.md": f'{{{{ panel("sweep", x="width", labels={labels}) }}}}'})
+    project.write({"docs/dated.md": '{{ panel("dated", start={"day": "2023-12-24"}) }}'})
     project.log = project.build()
     return project
 
@@ -115,6 +121,12 @@ def test_controls_and_bounds_come_from_the_signature(built):
 def test_a_formula_in_a_label_is_not_shown_as_latex(built):
     panel = built.page("formulas/index.html").find("live-panel")
     assert "Score σ²" in panel.text and "ρ" in panel.text and "$" not in str(panel)
+
+
+def test_dates_and_durations_of_a_grid_are_choices_that_a_page_names_by_their_text(built):
+    choices = built.page("dated/index.html").select(".ll-panel-choice")
+    assert [choice.text for choice in choices] == ["2024-03-02", "2023-12-24", "1 min 30 s"]
+    assert data(built, "dated/index.html")["start"][0] == "2023-12-24"
 
 
 def test_a_tolerated_failure_is_named_and_has_no_rank_or_point():

@@ -2,6 +2,7 @@
 
 import ast
 import contextlib
+import datetime
 import math
 import re
 from collections.abc import Mapping
@@ -9,7 +10,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from site_builder.content.digits import natural_format
+from site_builder.content.digits import natural_format, show
 from site_builder.content.panels.readings import YEARS
 from site_builder.data.experiments import Experiment, Parameter
 from site_builder.data.kinds import is_finite
@@ -17,6 +18,7 @@ from site_builder.errors import LabError, suggest
 
 REACH = 4  # default bounds reach this many times beyond the known values
 SEEDS = (0, 9_999)  # a seed costs no time, so any will do
+TIMES = datetime.date | datetime.time | datetime.timedelta
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ class Control:
 
     @cached_property
     def _texts(self) -> dict[str, str]:
-        return {repr(value): text for text, value in self.choices.items()}
+        """By the `repr` of what finds them. A page names a date by writing it as it prints."""
+        times = {repr(show(value)): text for text, value in self.choices.items() if isinstance(value, TIMES)}
+        return times | {repr(value): text for text, value in self.choices.items()}
 
 
 def controls_of(experiment: Experiment, live: bool, bounds: Mapping[str, Any]) -> list[Control]:

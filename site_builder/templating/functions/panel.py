@@ -3,9 +3,10 @@
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
+from site_builder.content import digits
 from site_builder.content.charts.colors import styles
 from site_builder.content.panels import stored
-from site_builder.content.panels.controls import Control, controls_of
+from site_builder.content.panels.controls import TIMES, Control, controls_of
 from site_builder.content.panels.panel import Coloring, Live, Panel, ReferenceLine
 from site_builder.content.panels.readings import Reading, View
 from site_builder.content.panels.scales import Extent
@@ -108,8 +109,13 @@ def _check_names(experiment: str, given: Iterable[str], known: Sequence[str]) ->
 def _labels(given: Mapping[Any, Any], controls: Sequence[Control], view: View) -> dict[str, str]:
     """Only what the panel shows is looked up, so that a key which nothing uses can be reported."""
     names = [*(control.name for control in controls), view.metric, *view.others, *filter(None, [view.x])]
-    texts = [text for each in controls for text, value in each.choices.items() if not is_finite(value)]
-    defaults = {text: text for text in texts} | {name: name.replace("_", " ") for name in names}
+    choices = {
+        text: digits.show(value, None, view.notation) if isinstance(value, TIMES) else text
+        for control in controls
+        for text, value in control.choices.items()
+        if not is_finite(value)
+    }
+    defaults = choices | {name: name.replace("_", " ") for name in names}
     return {key: Label(given[key]) if key in given else default for key, default in defaults.items()}
 
 
