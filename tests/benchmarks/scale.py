@@ -79,11 +79,12 @@ def panel_points(n):
 
 
 def served_edit(project):
+    """The median of three, as one is too short to compare."""
     with Served(project) as server:
         wait_for(server, "", "Some prose")
         wait_until_idle(server)
-        edit = prose_edit(server, project.root / "docs/index.md", "")
-        return Cost(edit.seconds, megabytes(server.process.pid))
+        edits = [prose_edit(server, project.root / "docs/index.md", "") for _ in range(3)]
+        return Cost(summary(edits)["seconds"], megabytes(server.process.pid))
 
 
 def keep(project):
@@ -120,7 +121,7 @@ INPUTS = {
     "lab modules": (modules, 20, USUAL | RECORD),
     "MB of data": (data_file, 100, USUAL),
     "MB in a step": (step_value, 100, USUAL),
-    "notebook figures": (notebook_figures, 5, USUAL),
+    "notebook figures": (notebook_figures, 2, USUAL),
     "points in a panel": (panel_points, 200, USUAL),
 }
 
