@@ -28,6 +28,9 @@ plugins:
   - search
   - live-lab:
       maths: true
+      outdated_records: mark
+      # The lab pins the model's revision, and checks the images against their digests.
+      ignore_hosts: [huggingface.co, "*.huggingface.co", "*.hf.co", www.cs.toronto.edu]
       colors:
         binary: blue
         binary labels: sky
@@ -76,6 +79,7 @@ nav:
       - Recovery data for a specialist: methods/recovery-data.md
       - Task-aware pruning: methods/pruning.md
       - On real data: real-data.md
+      - On photographs: photographs.md
       - Build a specialist (notebook): notebooks/build-a-specialist.ipynb
   - Tutorial:
       - manual/start.md

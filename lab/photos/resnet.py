@@ -8,6 +8,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
+lazy from huggingface_hub import hf_hub_download
+lazy from safetensors.numpy import load_file
 
 from lab.arrays import Floats
 from lab.photos.cifar import Images
@@ -25,9 +27,6 @@ Weights = Mapping[str, Floats]  # by their names in PyTorch
 
 def pretrained_weights() -> Weights:
     """From Hugging Face, or its cache. Needs the project's extra, `photographs`."""
-    from huggingface_hub import hf_hub_download
-    from safetensors.numpy import load_file
-
     return load_file(hf_hub_download(MODEL, "model.safetensors", revision=REVISION))
 
 
