@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from site_builder.engine.execution.cluster.cluster import Cluster
 
 IMPORT_SECONDS = 120  # allowed for imports, before a task's own time limit starts
+MOST_WARMED = 3  # workers, beside the one that reads a grid
 ATTEMPTS = 3  # on a cluster that is losing machines
 
 # Answers a task's question about a subject. Gives the answer, and the files that the task may now read.
@@ -40,7 +41,7 @@ class Runner:
         )
         self._local = Pool(seats, self._start_process)
         self.cluster: Cluster | None = None
-        self._is_closed = False
+        self._is_closed = self._has_warmed_up = False
         self._lock = threading.Lock()
 
     @property
@@ -67,6 +68,20 @@ class Runner:
                         f"{task.label} passed its time limit of {task.timeout:g} s. {advice}"
                     ) from None
         raise LabError(f"{task.label} lost its Dask worker {ATTEMPTS} times.")
+
+    def warm_up(self, module: str) -> None:
+        """Has a few more workers import a module now, so that its trials need not wait for that later."""
+
+        def load() -> None:
+            with contextlib.suppress(LabError):  # a task that needs the module will tell of it
+                self.run(Task(Kind.LOAD, module, arguments=[], timeout=self.settings.timeout))
+
+        about_to_wait()
+        with self._lock:
+            count = 0 if self._has_warmed_up or self.settings.scheduler else min(self.size - 1, MOST_WARMED)
+            self._has_warmed_up = True
+        for _ in range(count):
+            threading.Thread(target=load, daemon=True).start()
 
     def end_idle_workers(self) -> None:
         """For when a file has been made again that their imports may have read."""

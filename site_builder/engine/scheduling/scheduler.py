@@ -28,6 +28,7 @@ from site_builder.engine.store.cache import Store, StoredResult
 from site_builder.engine.tasks import Kind, Task, TaskId
 from site_builder.errors import LabError
 from site_builder.sources.discovery import Catalogue
+from site_builder.sources.fingerprints.outline import Imported
 from site_builder.sources.snapshot import Snapshot, relative
 
 WORTH_MENTIONING = 10  # seconds
@@ -98,9 +99,17 @@ class Scheduler:
             if task.kind.computes or self.settings.frozen:
                 subject = f"The step {task.label}" if task.kind == Kind.STEP else task.label
                 self.permit([(subject, 1, self._reason(task.id))], None)
+            elif task.kind == Kind.DESCRIBE and self._may_run and self._is_worth_warming(task):
+                self.runner.warm_up(task.module)
             result = self._run_showing_progress(task) if task.kind.computes else self.attempts.run(task)
         self.links.obtained[task.id] = result
         return result
+
+    def _is_worth_warming(self, task: Task) -> bool:
+        """A grid that is new or has changed is likely to bring trials. Importing twice must do no harm."""
+        module = self.snapshot.module(task.module)
+        effects = self.present.code.outline(module).effects if module else []
+        return task.key != "step" and all(isinstance(each, Imported) for each in effects)
 
     def _run_showing_progress(self, task: Task) -> StoredResult:
         self.progress[task.label] = Progress(task.label)

@@ -29,6 +29,9 @@ class Mode(enum.StrEnum):
 
 
 class Watcher(Protocol):
+    def pass_over(self, folders: tuple[str, ...]) -> None:
+        """Says that imports from these folders need not be seen."""
+
     def set_mode(self, mode: Mode) -> None:
         """For the calling thread."""
 

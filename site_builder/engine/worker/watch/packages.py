@@ -35,6 +35,7 @@ class Packages:
 
     def install(self) -> None:
         sys.meta_path.insert(0, self.importer)
+        self.tracker.watcher.pass_over(self.tracker.library_folders)
         self._watch_statement()
         self._watch_function(importlib, "import_module")
         self._watch_function(importlib.util, "find_spec")

@@ -63,6 +63,9 @@ class PythonWatcher:
 
             vars(_posixsubprocess)["fork_exec"] = watched_fork_exec
 
+    def pass_over(self, folders: tuple[str, ...]) -> None:
+        """Python's events cost too little to bother."""
+
     def set_mode(self, mode: Mode) -> None:
         self._thread.mode = mode
 

@@ -16,7 +16,7 @@ from site_builder.engine.reports import FileReport
 from site_builder.engine.worker.watch.events import Action, Mode
 from site_builder.engine.worker.watch.file_log import FileLog
 from site_builder.engine.worker.watch.linux.processes import Thread, Threads
-from site_builder.engine.worker.watch.linux.quick_reads import QuickOpen, told_reads
+from site_builder.engine.worker.watch.linux.quick_reads import QuickOpen, hurry_imports, told_reads
 from site_builder.engine.worker.watch.linux.seccomp import Call, Listener
 from site_builder.engine.worker.watch.sockets import Sockets
 
@@ -42,6 +42,9 @@ class KernelWatcher:
         self._reports = os.fdopen(reports, "rb")
         self._process, self._thread = 0, threading.local()
         QuickOpen(reads, self._is_at_work, lambda: _hint("wake")).install()
+
+    def pass_over(self, folders: tuple[str, ...]) -> None:
+        hurry_imports(folders, lambda: self._process in (0, os.getpid()))
 
     def _is_at_work(self) -> bool:
         """A process that the task forks may have closed the pipe."""

@@ -7,6 +7,7 @@ the filter then lets pass, and tells the supervisor itself, through a pipe that 
 import builtins
 import contextlib
 import functools
+import importlib.machinery
 import io
 import marshal
 import os
@@ -15,7 +16,7 @@ import stat
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from site_builder.engine.worker.watch.linux.seccomp import TOLD_OF
+from site_builder.engine.worker.watch.linux.seccomp import NO_FOLDER, TOLD_OF
 from site_builder.sources.digests import Signature
 
 READING = ("r", "rb", "rt")
@@ -68,6 +69,25 @@ class QuickOpen:
         if self._unread > MOST_UNREAD:
             self._unread = 0
             self._wake()
+
+
+def hurry_imports(folders: tuple[str, ...], applies: Callable[[], bool]) -> None:
+    """Lets Python find and read the modules in these folders unseen. Packages count by their versions."""
+    machinery, loader = vars(importlib)["_bootstrap_external"], vars(importlib.machinery)["SourceFileLoader"]
+    usual_stat, usual_read, raw_stat = machinery._path_stat, loader.get_data, os.stat
+
+    def path_stat(path: str) -> Any:
+        return (
+            raw_stat(path, dir_fd=NO_FOLDER) if path.startswith(folders) and applies() else usual_stat(path)
+        )
+
+    def get_data(self: Any, path: Any) -> Any:
+        if not (str(path).startswith(folders) and applies()):
+            return usual_read(self, path)
+        with io.FileIO(path, opener=lambda name, flags: os.open(name, flags | TOLD_OF)) as file:
+            return file.read()
+
+    machinery._path_stat, loader.get_data = path_stat, get_data
 
 
 def told_reads(pipe: int) -> Iterator[tuple[str, str, Signature]]:

@@ -25,8 +25,7 @@ NUMBERS = {
 }  # fmt: skip
 AT_EMPTY_PATH = 0x1000  # the call asks about a file that is open
 TOLD_OF = 0x4000_0000  # a flag of our own, which Linux ignores: the caller tells of this call itself
-# The calls that pass unseen if one of their arguments has a flag.
-PASSES = {"newfstatat": (3, AT_EMPTY_PATH), "statx": (2, AT_EMPTY_PATH), "openat": (2, TOLD_OF)}
+NO_FOLDER = 0x4000_0000  # a descriptor of our own, which Linux ignores beside an absolute path
 IO_URING_SETUP = 425  # a ring opens files with no call to see. Libraries do without where it is missing
 
 
@@ -42,6 +41,12 @@ MACHINES = {"x86_64": Machine(0, 0xC000003E, 317), "aarch64": Machine(1, 0xC0000
 LOAD, JUMP_IF_EQUAL, JUMP_IF_SET, RETURN = 0x20, 0x15, 0x45, 0x06
 NUMBER, ARCHITECTURE, ARGUMENTS = 0, 4, 16
 ALLOW, NOTIFY, FAIL = 0x7FFF0000, 0x7FC00000, 0x00050000
+# The calls that pass unseen if a test of one of their arguments holds.
+PASSES = {
+    "newfstatat": [(3, JUMP_IF_SET, AT_EMPTY_PATH), (0, JUMP_IF_EQUAL, NO_FOLDER)],
+    "statx": [(2, JUMP_IF_SET, AT_EMPTY_PATH), (0, JUMP_IF_EQUAL, NO_FOLDER)],
+    "openat": [(2, JUMP_IF_SET, TOLD_OF)],
+}
 
 SET_NO_NEW_PRIVILEGES, SET_CHILD_SUBREAPER, SET_MODE_FILTER = 38, 36, 1
 # SPEC_ALLOW keeps older kernels from slowing the process down. WAIT_KILLABLE needs Linux 5.19.
@@ -110,10 +115,9 @@ def _program(machine: Machine) -> list[Instruction]:
     ]
     for name, numbers in NUMBERS.items():
         answer: list[Instruction] = [(RETURN, 0, 0, NOTIFY)]
-        if name in PASSES:
-            argument, flag = PASSES[name]
-            flags = (LOAD, 0, 0, ARGUMENTS + 8 * argument)
-            answer = [flags, (JUMP_IF_SET, 0, 1, flag), (RETURN, 0, 0, ALLOW), *answer]
+        for argument, test, value in PASSES.get(name, ()):
+            load = (LOAD, 0, 0, ARGUMENTS + 8 * argument)
+            answer = [load, (test, 0, 1, value), (RETURN, 0, 0, ALLOW), *answer]
         if (number := numbers[machine.column]) is not None:
             program += [(JUMP_IF_EQUAL, 0, len(answer), number), *answer]
     return [*program, (RETURN, 0, 0, ALLOW)]
