@@ -57,7 +57,10 @@ class Caution:
             is_new = self._at_first is not None and path not in self._at_first
             if max(mark.ctime, mark.mtime) < started and not (is_new and not self.writers.of(path)):
                 continue
-            if is_new or self.writers.of(path):
+            known = self.writers.of(path)[:1]
+            if known and known[0].task != task.id and known[0].digest == self.present.disk.output(path):
+                continue  # another task has written it meanwhile, as a step of this one may
+            if is_new or known:
                 files.changed.add(path)
                 files.outputs[path] = Output(self.present.disk.content(path) or "", False, False)
                 files.tested.pop(path, None)

@@ -62,6 +62,7 @@ class MachineSeats:
         self.size, self._find_devices = size, find_devices
         self._devices: list[str] | None = None
         self._taken: list[LocalSeat] = []
+        self._queues: dict[tuple[str, bool], list[object]] = {}  # one function's tasks keep their order
         self._going_first = 0  # how many of those that wait go before new trials
         self._is_closed = False
         self._changed = threading.Condition()
@@ -75,10 +76,17 @@ class MachineSeats:
 
         def has_room() -> bool:
             is_its_turn = goes_first or (not self._going_first and len(self._taken) < 2 * self.size)
+            is_its_turn = is_its_turn and queue[0] is ticket
             return is_its_turn and self._fits(task.alone) and len(self._free_devices(is_awaited)) >= task.gpus
 
         with self._changed:
-            self._wait(has_room, holds_others_back)
+            queue = self._queues.setdefault((task.address, is_awaited), [])
+            queue.append(ticket := object())
+            try:
+                self._wait(has_room, holds_others_back)
+            finally:
+                queue.remove(ticket)
+                self._changed.notify_all()
             seat = LocalSeat(self, task.alone, tuple(self._free_devices(is_awaited)[: task.gpus]))
             self._taken.append(seat)
         return seat
