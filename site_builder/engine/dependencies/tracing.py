@@ -81,9 +81,8 @@ class Tracer:
         ):
             trace |= self.portable(dependency, seen)
         if files.has_children:
-            trace.pop(
-                Dependency(On.ENV, "*"), None
-            )  # the copy was for the child, and `_variables` covers that
+            # The copy was for the child, and `_variables` covers that.
+            trace.pop(Dependency(On.ENV, "*"), None)
         if task.gpus:
             trace.pop(Dependency(On.ENV, DEVICES), None)
         return found, trace
@@ -120,9 +119,8 @@ class Tracer:
         names = (".".join(parts[start:]) for start in range(len(parts)) if "" not in parts[start:])
         for module in filter(None, map(self.present.snapshot.module, (n for n in names if ".." not in n))):
             if module.path == path and files.read.get(path) != digest(module.source):
-                self.present.saw_a_change(
-                    Dependency(On.FILE, path)
-                )  # the child read the disk, not the snapshot
+                # The child read the disk, not the snapshot.
+                self.present.saw_a_change(Dependency(On.FILE, path))
             elif module.path == path and b"__main__" not in module.source:
                 return module
         return None

@@ -70,9 +70,8 @@ class MachineSeats:
     def take(self, task: Task, is_awaited: bool) -> LocalSeat:
         self._check_devices(task)
         goes_first = is_awaited or task.alone
-        holds_others_back = (
-            goes_first and not task.gpus
-        )  # one that waits for a GPU leaves the cores to others
+        # One that waits for a GPU leaves the cores to others.
+        holds_others_back = goes_first and not task.gpus
 
         def has_room() -> bool:
             is_its_turn = goes_first or (not self._going_first and len(self._taken) < 2 * self.size)

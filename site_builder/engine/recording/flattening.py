@@ -61,9 +61,8 @@ class Flattener:
         task = step_of(dependency) if dependency.kind == On.STEP else product_of(dependency)[0]
         if result := scheduler.links.stored(task):
             return [result]
-        earlier = list(
-            scheduler.store.results(task)
-        )  # for a result that is being kept over an edit to its step
+        # For a result that is being kept over an edit to its step.
+        earlier = list(scheduler.store.results(task))
         return [each for each in earlier if identity(each, file.format) == file.trace[dependency]] or earlier[
             :1
         ]

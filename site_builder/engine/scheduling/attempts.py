@@ -104,9 +104,8 @@ class Attempts:
         while True:
             resumed = self.resuming.begin(task, force)
             outcome, started = self.remote.run(task) if self.runner.is_remote(task) else self.runner.run(task)
-            settled, trace = self._trace(
-                task, outcome.report, resumed, started
-            )  # a failure's files are watched too
+            # A failure's files are watched too.
+            settled, trace = self._trace(task, outcome.report, resumed, started)
             if outcome.forwarded and self.remote.lacked_variables(task, outcome, trace):
                 continue
             remade = [self.others.remake(producer) for producer in settled.to_remake]

@@ -65,10 +65,11 @@ class Outputs:
             elif path in files.outputs and (path not in files.read or self.disk.link(path)):
                 continue
             elif path in unfinished and self._content(path, files) and not self.resuming.stands_alone(path):
-                self._use_unfinished(
-                    task, path, self.resuming.trace_if_it_holds(unfinished[path]), settled, files
-                )
-            elif writers := self.writers.of(path):
+                trace = self.resuming.trace_if_it_holds(unfinished[path])
+                if trace is not None or unfinished[path].exists():  # else its task has just finished
+                    self._use_unfinished(task, path, trace, settled, files)
+                    continue
+            if path not in settled.handled and (writers := self.writers.of(path)):
                 self._use(task, path, writers, settled, files)
         return settled
 

@@ -24,9 +24,8 @@ def answer(scheduler: Scheduler, task: Task, question: str, subject: Any) -> tup
         words = frozenset(word for text in found.strings for word in re.findall(r"\w+", text))
         return Reads(sorted(found.globals), words), []
     if question == "workdir":
-        is_watched = subject and not scheduler.runner.is_remote(
-            task
-        )  # else its journal will lack what it read
+        # Else its journal will lack what it read.
+        is_watched = subject and not scheduler.runner.is_remote(task)
         folder = scheduler.attempts.resuming.workdir(
             task, {} if is_watched else scheduler.attempts.caution.all_data()
         )

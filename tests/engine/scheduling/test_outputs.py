@@ -1,6 +1,8 @@
 """Files that tasks write belong to those tasks, and an interrupted task goes on only from its own work."""
 
+import contextlib
 import shutil
+import sqlite3
 
 import pytest
 
@@ -203,3 +205,18 @@ def test_a_file_that_was_made_before_a_failure_outlasts_the_mending(bench):
         bench.demo("data() / 0", top).run()
     bench.replace(EXP, "/ 0", "/ 1")
     assert bench.run().scores == [11, 12]
+
+
+def test_a_database_that_trials_only_read_is_no_output_even_of_one_that_fails(bench):
+    def put(value):
+        with contextlib.closing(sqlite3.connect(bench.root / "k.db")) as database:
+            database.executescript(
+                f"drop table if exists t; create table t(v); insert into t values ({value})"
+            )
+
+    put(0)
+    bench.demo("10 // sqlite3.connect('k.db').execute('select v from t').fetchone()[0]", "import sqlite3")
+    with pytest.raises(LabError, match="ZeroDivisionError"):
+        bench.run()
+    put(1)
+    assert bench.run(workers=2).scores == [11, 12]

@@ -150,9 +150,8 @@ class Remote:
                 draft.replace(file)
         finally:
             draft.unlink(missing_ok=True)
-        self.cluster.once.get(
-            (self.machine, signature(file)), file.name, lambda: None
-        )  # it need not be sent back
+        # It need not be sent back.
+        self.cluster.once.get((self.machine, signature(file)), file.name, lambda: None)
 
     def _take_in(self, message: Any, printed: str) -> Any:
         self._printed += printed

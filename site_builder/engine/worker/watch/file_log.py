@@ -178,8 +178,11 @@ class FileLog:
             is_new = bool(flags & os.O_CREAT) and self.disk.status(name) is None
             if flags & os.O_APPEND and not is_new and name not in self._own:  # a log, which others add to
                 self.seen.changed.add(name)
-            else:
+            elif is_new or flags & os.O_TRUNC or name in self._own:
                 self._write(name, process)
+            else:  # SQLite opens a database so even to read it. The report will tell whether it has changed
+                self.seen.changed.add(name)
+                self._written.setdefault(name, 1)
             if is_new or flags & os.O_TRUNC:
                 self._own.add(name)
         if not flags & os.O_WRONLY:

@@ -29,7 +29,7 @@ class QuickOpen:
     `applies` says whether the task's own process is at work. `wake` has the supervisor empty the pipe.
     """
 
-    def __init__(self, pipe: int, applies: Callable[[], bool], wake: Callable[[], None]) -> None:
+    def __init__(self, pipe: int, applies: Callable[[], bool], wake: Callable[[], object]) -> None:
         self._pipe, self._applies, self._wake = pipe, applies, wake
         self._open, self._unread = io.open, 0
         functools.update_wrapper(self, io.open)
