@@ -20,8 +20,9 @@ class CompiledTheme(BytecodeCache):
         bucket = Bucket(environment, name, "")
         if filename and not (self._custom_dir and Path(filename).is_relative_to(self._custom_dir)):
             inputs = [source, filename, _settings(environment)]
+            # Its name stands in for its file, since the store holds no absolute path.
             bucket.code = self._memo.get(
-                f"theme {name}", inputs, lambda: environment.compile(source, name, filename)
+                f"theme {name}", inputs, lambda: environment.compile(source, name, name)
             )
         return bucket
 
