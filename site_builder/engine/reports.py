@@ -22,6 +22,7 @@ class Output(NamedTuple):
     digest: str
     was_missing: bool  # the task looked for the file, and made it when it was not there
     is_download: bool
+    was_read: bool = False  # by the task, after writing it
 
 
 @dataclass

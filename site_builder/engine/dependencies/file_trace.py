@@ -7,12 +7,13 @@ from site_builder.engine.dependencies.dependency import Dependency, On, Trace
 from site_builder.engine.dependencies.folders import joined, with_folders
 from site_builder.engine.dependencies.kinds import status_digest
 from site_builder.engine.dependencies.present import Present
-from site_builder.engine.reports import Report
+from site_builder.engine.reports import Output, Report
 from site_builder.engine.tasks import Task
 from site_builder.sources.fingerprints.reach import Reach
 
 # Code that mentions one of these learns more from `stat` than whether a file is there.
 ASKS_FOR = {On.SIZE: {"st_size", "getsize"}, On.MTIME: {"st_mtime", "st_mtime_ns", "getmtime"}}
+ASKS_IF_THERE = {"exists", "is_file", "isfile", "access"}
 # The system's own files count only where the code spells them out.
 SYSTEM = ("/etc/", "/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "/usr/share/locale/", "/var/cache/")
 SCRATCH = ("/tmp", "/var/tmp", "/dev/shm")
@@ -38,7 +39,7 @@ class FileTrace:
             if seen and self._counts(path)
         }
         for path, output in files.outputs.items():
-            if output.was_missing and path not in self.skipped and not os.path.isabs(path):
+            if self._would_be_used(output) and path not in self.skipped and not os.path.isabs(path):
                 trace[Dependency(On.MADE, path)] = output.digest
         runs_a_script = any(
             path.endswith(".py") and seen and path not in self.skipped for path, seen in files.read.items()
@@ -51,6 +52,13 @@ class FileTrace:
         for path in filter(self._counts, files.listed):
             trace |= self._listing(path)
         return dict(sorted((trace | self._tests()).items()))
+
+    def _would_be_used(self, output: Output) -> bool:
+        """Whether a later run would take the file if it found one. Some libraries look, and overwrite."""
+        asks = bool(ASKS_IF_THERE & self.found.attributes) or any(
+            name.endswith(":FileNotFoundError") for name in self.found.globals
+        )
+        return output.was_missing and (output.is_download or output.was_read or asks)
 
     def _counts(self, path: str, was_read: bool = False) -> bool:
         if path in self.skipped:

@@ -1,6 +1,7 @@
 """Files that tasks write belong to those tasks, and an interrupted task goes on only from its own work."""
 
 import contextlib
+import os
 import shutil
 import sqlite3
 
@@ -40,6 +41,12 @@ def test_checkpoints_that_nobody_reads_are_no_inputs_and_may_be_deleted(bench):
     assert bench.run().trials == 0
     shutil.rmtree(bench.root / "runs")
     assert bench.run().trials == 0
+
+
+def test_an_output_that_a_script_overwrites_is_still_no_input(bench):
+    bench.demo("pl.DataFrame({'t': [1]}).write_csv(f'{width}.csv') or 0", "import polars as pl").run()
+    bench.write({"1.csv": "t\n2\n"})
+    assert bench.run().trials == 0 or os.environ.get("LIVE_LAB_PORTABLE")  # there it may have been read
 
 
 def test_a_database_that_a_trial_makes_does_not_make_its_folder_count(bench):

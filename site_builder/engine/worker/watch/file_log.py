@@ -146,7 +146,9 @@ class FileLog:
             found = self.disk.output(name)
             if found not in (None, "folder", "special"):
                 was_missing = None in (seen.tested.get(name, ""), self._opened.get(name, ""))
-                seen.outputs[name] = Output(str(found), was_missing, name in downloads)
+                seen.outputs[name] = Output(
+                    str(found), was_missing, name in downloads, name in self._read_back
+                )
         written_into = {str(PurePosixPath(name).parent) for name in seen.changed}
         seen.listed |= {
             name: names for name, names in self._opened_folders.items() if name not in written_into
