@@ -198,7 +198,7 @@ class _Cutter:
         is_pure = roles <= {PURE} and "__lazy_modules__" not in names
         is_object = is_value and roles - {PURE} == {CONSTRUCTS}
         is_object = is_object and names <= self.mentioned and not mentions & self.changeable
-        is_tainted = is_value and bool(mentions & self.stateful)
+        is_tainted = is_value and bool(_evaluated_names(node) & self.stateful)
         self.outline.has_class_hooks |= any(map(_hooks_subclasses, ast.walk(node)))
         if (is_pure or is_object) and not is_tainted and all(self.bindings[name] == 1 for name in names):
             self._add_definition(node, names, whole)
@@ -249,6 +249,16 @@ def _without_plain_title(option: ast.keyword) -> ast.keyword:
     """Such a title is read from the source, so that it can be edited where the lab cannot be imported."""
     is_plain = option.arg == "title" and isinstance(option.value, ast.Constant) and option.value.value
     return ast.keyword("title", ast.Constant(...)) if is_plain else option
+
+
+def _evaluated_names(node: ast.AST) -> set[str]:
+    """The names that a statement reads as it runs. A lambda that is only stored reads its own later."""
+    if isinstance(node, ast.Name):
+        return {node.id}
+    if isinstance(node, ast.Call):  # which may call a lambda that it is given
+        return {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+    parts = [node.args] if isinstance(node, ast.Lambda) else ast.iter_child_nodes(node)
+    return {name for part in parts for name in _evaluated_names(part)}
 
 
 def _hooks_subclasses(node: ast.AST) -> bool:

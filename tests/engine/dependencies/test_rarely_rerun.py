@@ -151,6 +151,12 @@ def test_a_step_runs_once_however_it_is_called_and_outlasts_edits_to_its_callers
     assert (run.scores, run.trials, run.steps) == ([30, 60], 2, 0)
 
 
+def test_a_lambda_that_is_only_stored_is_no_effect_whatever_it_mentions(bench):
+    bench.demo(top="import random\nK = random.random()\nspare = lambda: K + 10").run()
+    bench.replace(EXP, "10", "20")
+    assert bench.run().trials == 0
+
+
 def test_a_steps_time_limit_is_no_part_of_its_value(bench):
     bench.demo("teacher()", STEP).run()
     bench.replace(EXP, "@step", "@step(timeout=99)")
