@@ -4,11 +4,13 @@ import os
 import tempfile
 
 from site_builder.engine.dependencies.dependency import Dependency, On, Trace
+from site_builder.engine.dependencies.far_outputs import is_named, places_named
 from site_builder.engine.dependencies.folders import joined, with_folders
 from site_builder.engine.dependencies.kinds import status_digest
 from site_builder.engine.dependencies.present import Present
 from site_builder.engine.reports import Output, Report
 from site_builder.engine.tasks import Task
+from site_builder.sources.digests import digest
 from site_builder.sources.fingerprints.reach import Reach
 
 # Code that mentions one of these learns more from `stat` than whether a file is there.
@@ -16,6 +18,7 @@ ASKS_FOR = {On.SIZE: {"st_size", "getsize"}, On.MTIME: {"st_mtime", "st_mtime_ns
 ASKS_IF_THERE = {"exists", "is_file", "isfile", "access"}
 # The system's own files count only where the code spells them out.
 SYSTEM = ("/etc/", "/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "/usr/share/locale/", "/var/cache/")
+EMPTY = digest(b"")  # as a lock file is
 SCRATCH = ("/tmp", "/var/tmp", "/dev/shm")
 
 
@@ -31,7 +34,7 @@ class FileTrace:
         trace: Trace = {
             Dependency(On.FILE, path): seen
             for path, seen in files.read.items()
-            if self._counts(path, bool(seen))
+            if self._counts(path, seen not in (None, EMPTY))
         }
         trace |= {
             Dependency(On.LINK, path): seen
@@ -65,7 +68,21 @@ class FileTrace:
             return False
         if path.startswith(SYSTEM):
             return path in self.found.strings
-        return was_read or not os.path.isabs(path) or not self._is_housekeeping(path)
+        if was_read:
+            return True
+        return not (
+            self._is_in_a_download_cache(path) or (os.path.isabs(path) and self._is_housekeeping(path))
+        )
+
+    def _is_in_a_download_cache(self, path: str) -> bool:
+        """Whether a library may have looked there for what it fetches from a host.
+
+        Other trials may be filling that cache meanwhile, so only what is read from it counts.
+        """
+        if not self.files.hosts or not (os.path.isabs(path) or path.startswith("~/.cache/")):
+            return False
+        texts = places_named([*self.found.strings, *self.report.given], self.report.own_variables)
+        return not is_named(self.present.disk.absolute(path), texts, self.present.disk.root)
 
     def _is_housekeeping(self, path: str) -> bool:
         """Whether it is a library's look at its own place among the temporary files.

@@ -9,7 +9,7 @@ import pytest
 
 from site_builder.errors import LabError
 from tests.engine.bench import EXP
-from tests.engine.dependencies.test_never_stale import follows
+from tests.engine.dependencies.test_never_stale import follows, package
 
 READERS = {
     "polars": ("import polars as pl\nYEAR = 2024", "pl.read_csv(f'data/sales {YEAR}.csv')['x'].sum()"),
@@ -157,6 +157,19 @@ def test_a_download_is_made_once_and_outlasts_edits(bench, either_way, url):
     bench.replace(EXP, "return int", "return 1 + int")
     assert bench.run(ignore_hosts=("localhost",)).scores == [12, 13]
     assert bench.run().trials == 0
+
+
+def test_a_librarys_cache_that_another_trial_fills_meanwhile_runs_nothing_again(bench, url, monkeypatch):
+    code = """
+        import os, urllib.request
+        def get(url):
+            os.path.exists(os.path.expanduser("~/.cache/hub/blob"))
+            return int(urllib.request.urlopen(url).read())
+        """
+    monkeypatch.setenv("HOME", str(bench.root.parent / "home"))
+    bench.demo(f"hub.get({url!r})", "import hub", files=package("hub", 1, code)).run()
+    bench.write({"../home/.cache/hub/blob": "10"})
+    assert bench.run(ignore_hosts=("localhost",)).trials == 0
 
 
 def test_a_checkpoint_is_no_download_though_a_host_was_contacted(bench, url):
