@@ -28,7 +28,6 @@ from site_builder.engine.store.cache import Store, StoredResult
 from site_builder.engine.tasks import Kind, Task, TaskId
 from site_builder.errors import LabError
 from site_builder.sources.discovery import Catalogue
-from site_builder.sources.fingerprints.outline import Imported
 from site_builder.sources.snapshot import Snapshot, relative
 
 WORTH_MENTIONING = 10  # seconds
@@ -108,8 +107,8 @@ class Scheduler:
     def _is_worth_warming(self, task: Task) -> bool:
         """A grid that is new or has changed is likely to bring trials. Importing twice must do no harm."""
         module = self.snapshot.module(task.module)
-        effects = self.present.code.outline(module).effects if module else []
-        return task.key != "step" and all(isinstance(each, Imported) for each in effects)
+        has_effects = module and self.present.code.outline(module).statements
+        return task.key != "step" and not has_effects
 
     def _run_showing_progress(self, task: Task) -> StoredResult:
         self.progress[task.label] = Progress(task.label)

@@ -64,6 +64,15 @@ class Outline:
     has_class_hooks: bool = False  # it has code that runs whenever a subclass is defined
     deferred: dict[str, int] = field(default_factory=dict)  # where experiments' options take work to evaluate
 
+    @property
+    def statements(self) -> list[Piece]:
+        """Its effects other than imports."""
+        return [each for each in self.effects if isinstance(each, Piece)]
+
+    @property
+    def imported_modules(self) -> list[str]:
+        return [each.module for each in self.effects if isinstance(each, Imported)]
+
 
 def outline(module: Module, roles: Mapping[str, str]) -> Outline:
     """`roles` says what the module's imported names are."""

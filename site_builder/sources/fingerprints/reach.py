@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from site_builder.sources.digests import short_hash
-from site_builder.sources.fingerprints.current import ALL_METHODS, Fingerprints
-from site_builder.sources.fingerprints.outline import Imported, Outline, outline
+from site_builder.sources.fingerprints.classes import Class, Classes
+from site_builder.sources.fingerprints.current import Fingerprints
+from site_builder.sources.fingerprints.outline import Outline, outline
 from site_builder.sources.fingerprints.pieces import Piece
 from site_builder.sources.module import Module
 from site_builder.sources.syntax import OPTIONS, Chain
@@ -19,7 +19,6 @@ OWN_NAMES = {("locals",), ("vars",), ("dir",)}  # outside a function, these give
 MEMBERS = {"dir", "vars", "__dict__", "getmembers", "methodcaller", "attrgetter", "__getattribute__"}
 DOCSTRINGS = {"__doc__", "getdoc"}
 ANNOTATIONS = {"__annotations__", "__annotate__", "get_type_hints", "get_annotations"}
-HARMLESS_BASES = ("object", "ABC", "Generic")
 CELL = "cell "  # starts the name of a notebook's cell, which stands in for a module
 LONGEST_NAME = 16  # parts: imports that form a cycle would else lengthen a name for ever
 
@@ -41,9 +40,7 @@ class Usage:
 
 @dataclass(frozen=True)
 class Reach:
-    code: frozenset[
-        tuple[str, str]
-    ]  # each piece: the method of `Fingerprints` that reads it, and its subject
+    code: frozenset[tuple[str, str]]  # for each piece, the method of `Fingerprints` and its subject
     strings: frozenset[str]  # the literals in that code
     libraries: frozenset[str]  # the dotted names outside the project that it mentions
     attributes: frozenset[str]
@@ -54,11 +51,15 @@ class Reach:
 def reach(usage: Usage, fingerprints: Fingerprints) -> Reach:
     walk = _Walk(fingerprints, usage)
     walk.run()
-    names = (
-        subject for kind, subject in walk.code if kind == "name" and "." not in subject.partition(":")[2]
+    names = (subject for kind, subject in walk.code if kind == "name")
+    return Reach(
+        code=frozenset(walk.code),
+        strings=frozenset(walk.strings),
+        libraries=frozenset(walk.libraries),
+        attributes=frozenset(walk.attributes),
+        fields=frozenset(walk.fields),
+        globals=frozenset(name for name in names if "." not in name.partition(":")[2]),
     )
-    parts = (walk.strings, walk.libraries, walk.attributes, walk.fields, names)
-    return Reach(frozenset(walk.code), *map(frozenset, parts))
 
 
 class _Walk:
@@ -73,8 +74,8 @@ class _Walk:
         self.attributes: set[str] = set()
         self.fields: set[str] = set()
         self.libraries: set[str] = set()
-        self.classes: set[tuple[str, str]] = set()  # those reached, with their module
-        self.sees_every_method = False
+        self.classes = Classes(self.outlines, usage.called_back)
+        self.classes.all_are_open = usage.foresee
         self.ran_on_import: dict[str, list[str]] = {}  # by the top-level name that leads to them
         for module, name in (function.split(":") for function in usage.ran_on_import):
             self.ran_on_import.setdefault(f"{module}:{name.partition('.')[0]}", []).append(name)
@@ -92,9 +93,8 @@ class _Walk:
             self.add_function(*function.split(":"))
         for owner in list(self.ran_on_import):
             module, _, name = owner.partition(":")
-            if (
-                name.startswith("__") or name not in self.outlines[module].definitions
-            ):  # no name need lead there
+            is_reached_by_name = name in self.outlines[module].definitions and not name.startswith("__")
+            if not is_reached_by_name:
                 self.add(module, [(name,)])
         for module in self.usage.annotated & self.outlines.keys():
             self.add_annotations(module)
@@ -104,7 +104,9 @@ class _Walk:
             else:
                 self.start_from_import(tuple(dotted.split(".")))
         self.follow()
-        self.note_methods()
+        modules = [name for name in self.outlines if not name.startswith(CELL)]
+        for subject in self.classes.subjects(self.attributes | self.words, modules):
+            self.note("methods", subject)
 
     def follow(self) -> None:
         while self.todo:
@@ -134,18 +136,17 @@ class _Walk:
         if not (found := self.fingerprints.snapshot.module(module)):
             return
         parts = self.outlines[module] = self.fingerprints.outline(found)
-        effects = [effect for effect in parts.effects if isinstance(effect, Piece)]
-        self.add(module, effects)
-        if any(OWN_NAMES & effect.names for effect in effects):
+        self.add(module, parts.statements)
+        if any(OWN_NAMES & each.names for each in parts.statements):
             self.add(module, [()])
         if self.usage.foresee:
-            self.load_imports(each.module for each in parts.effects if isinstance(each, Imported))
+            self.load_imports(parts.imported_modules)
             self.add_bodies_of_effects(module)
         if module in self.usage.whole:
             self.note("code", module)
             self.add_all(module)
-            self.note_missing(each.module for each in parts.effects if isinstance(each, Imported))
-            pieces = [*parts.bodies.values(), *effects]
+            self.note_missing(parts.imported_modules)
+            pieces = [*parts.bodies.values(), *parts.statements]
             self.note_missing(dotted for piece in pieces for dotted in piece.imports)
 
     def note_missing(self, imports: Iterable[str]) -> None:
@@ -169,10 +170,9 @@ class _Walk:
 
     def add_all(self, module: str) -> None:
         parts = self.outlines[module]
-        effects = [effect for effect in parts.effects if isinstance(effect, Piece)]
         bodies = [piece for name, piece in parts.bodies.items() if OPTIONS not in name]
         signatures = [piece for methods in parts.methods.values() for piece in methods.values()]
-        self.add(module, [*bodies, *parts.definitions.values(), *effects, *signatures])
+        self.add(module, [*bodies, *parts.definitions.values(), *parts.statements, *signatures])
 
     def add_function(self, module: str, name: str) -> None:
         self.note("body", f"{module}:{name}")
@@ -193,7 +193,7 @@ class _Walk:
         for name in piece.far_names:
             self.start_from_import(name)
         mentions = piece.attributes | {name[0] for name in piece.names}
-        self.sees_every_method |= piece.picks_attributes or bool(mentions & MEMBERS)
+        self.classes.all_are_open |= piece.picks_attributes or bool(mentions & MEMBERS)
         if piece.attributes & REFLECTIVE_ATTRIBUTES or any(name[0] in REFLECTION for name in piece.names):
             self.reflect()
         for each in list(self.outlines):
@@ -218,7 +218,7 @@ class _Walk:
         return any(".".join(target) in self.outlines for target in parts.imports.get(name, ()))
 
     def reflect(self) -> None:
-        self.sees_every_method = True
+        self.classes.all_are_open = True
         for module in self.outlines:
             self.add(module, [()])
 
@@ -241,7 +241,7 @@ class _Walk:
         if first in parts.definitions:
             self.add(module, [parts.definitions[first]])
         if first in parts.methods:
-            self.classes.add((module, first))
+            self.classes.reached.add(Class(module, first))
         if self.usage.foresee and first in parts.bodies:
             self.add_function(module, first)
         for function in self.ran_on_import.pop(f"{module}:{first}", ()):
@@ -267,56 +267,17 @@ class _Walk:
             self.start_from_import(tuple(other.split(".")))
 
     def add_methods(self) -> None:
-        """A method counts if its name is mentioned anywhere. In an open class, every method does."""
-        mentioned, all_open = self.attributes | self.words, self.open_classes()
-        for module, owner in list(self.classes):
-            parts = self.outlines[module]
-            for name, signature in parts.methods[owner].items():
-                if name in mentioned or (module, owner) in all_open:
-                    self.note("name", f"{module}:{owner}.{name}")
-                    self.add(module, [signature])
-            for function in list(parts.bodies) if self.usage.foresee else ():
-                start, _, method = function.partition(".")
-                is_skipped = method in parts.methods[owner] and method not in mentioned
-                if start == owner and (not is_skipped or (module, owner) in all_open):
-                    self.add_function(module, function)
-
-    def open_classes(self) -> set[tuple[str, str]]:
-        """Those that a library may ask for any method, and those that are in one family with such a class."""
-        if self.sees_every_method or self.usage.foresee:
-            return self.classes
-        called_back = {tuple(each.rpartition(".")[0].split(":")) for each in self.usage.called_back}
-        found = {each for each in self.classes if each in called_back or self.is_open(*each)}
-        return self.relatives(found)
-
-    def is_open(self, module: str, name: str) -> bool:
-        parts = self.outlines[module]
-        own = {each for _, each in self.classes}
-        bases = (base[-1] if base else "" for base in parts.bases[name])
-        return name in parts.open_classes or any(base not in (*own, *HARMLESS_BASES) for base in bases)
-
-    def relatives(self, classes: set[tuple[str, str]]) -> set[tuple[str, str]]:
-        """Bases and heirs, however distant. They are matched by name, which errs towards more."""
-        names = {name for _, name in classes}
-        families = [{name, *(b[-1] for b in self.outlines[m].bases[name] if b)} for m, name in self.classes]
-        while joining := [each for each in families if each & names and not each <= names]:
-            names.update(*joining)
-        return {(module, name) for module, name in self.classes if name in names}
+        for owner, name, signature in self.classes.signatures(self.attributes | self.words):
+            self.note("name", f"{owner.module}:{owner.name}.{name}")
+            self.add(owner.module, [signature])
+        if self.usage.foresee:
+            for module, function in self.classes.functions():
+                self.add_function(module, function)
 
     def add_subclasses(self) -> None:
         """Where the project keeps or asks for a list of subclasses, every class counts."""
-        if "__subclasses__" in self.attributes or any(
-            each.has_class_hooks for each in self.outlines.values()
-        ):
+        has_hooks = any(each.has_class_hooks for each in self.outlines.values())
+        if has_hooks or "__subclasses__" in self.attributes:
             for module, parts in list(self.outlines.items()):
                 self.note("classes", module)
                 self.add(module, [(name,) for name in parts.methods])
-
-    def note_methods(self) -> None:
-        """So that a method which is added under a mentioned name is seen."""
-        all_open = self.open_classes()
-        hashes = " ".join(sorted({short_hash(word) for word in self.attributes | self.words}))
-        for classes, wanted in ((all_open, ALL_METHODS), (self.classes - all_open, hashes)):
-            names = sorted(f"{module}:{name}" for module, name in classes if not module.startswith(CELL))
-            if names:
-                self.note("methods", f"{' '.join(names)}|{wanted}")
