@@ -9,6 +9,7 @@ import ast
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from site_builder.sources.fingerprints.tables import fixed_items, item_name
 from site_builder.sources.syntax import Function, Names, bound, callee, chain
 
 # The roles of a dotted name, as `Origins` finds them.
@@ -97,16 +98,17 @@ class Purity:
         return needs
 
     def of_callables(self) -> dict[str, set[str]]:
-        """What a call of each of the module's functions, classes and methods needs."""
+        """What a call needs of each of the module's functions, classes, methods and items of dicts."""
         found = dict(each for node in self.tree.body for each in self._callables(node))
+        for name, item in fixed_items(self.tree):
+            found[name] = found.get(name, set()) | self._of_stored(item)
         return {name: needs for name, needs in found.items() if self._bindings[name.partition(".")[0]] == 1}
 
     def _callables(self, node: ast.stmt) -> Iterator[tuple[str, set[str]]]:
         if isinstance(node, ast.FunctionDef):
             yield node.name, self._of_function(node)
         elif isinstance(node, ast.Assign) and isinstance(node.value, ast.Lambda):
-            needs = self._of_body(node.value, [ast.Return(node.value.body)])
-            yield from ((name, needs) for name in bound(node))
+            yield from ((name, self._of_stored(node.value)) for name in bound(node))
         elif isinstance(node, ast.ClassDef):
             methods = [each for each in node.body if isinstance(each, ast.FunctionDef)]
             making = [self._of_function(each) for each in methods if each.name in CONSTRUCTORS]
@@ -114,6 +116,11 @@ class Purity:
             has_factory = any(getattr(each, "arg", "") == "default_factory" for each in ast.walk(node))
             yield node.name, self.of_statement(node).union(*making, *bases, [UNKNOWN] if has_factory else [])
             yield from ((f"{node.name}.{each.name}", self._of_function(each)) for each in methods)
+
+    def _of_stored(self, value: ast.expr) -> set[str]:
+        if isinstance(value, ast.Lambda):
+            return self._of_body(value, [ast.Return(value.body)])
+        return self._of_callee(value) if chain(value) else {UNKNOWN}
 
     def _of_function(self, function: ast.FunctionDef) -> set[str]:
         """A decorator, even one of ours, may do anything when the function is called."""
@@ -126,7 +133,8 @@ class Purity:
         own = {node.arg for node in ast.walk(function) if isinstance(node, ast.arg)}
         own |= {node.id for node in variables if isinstance(node.ctx, ast.Store)}
         calls = [node for node in nodes if isinstance(node, ast.Call)]
-        calls_its_own = any(chain(call.func)[0] in own for call in calls if chain(call.func))
+        callees = (call.func.value if isinstance(call.func, ast.Subscript) else call.func for call in calls)
+        calls_its_own = any(parts[0] in own for parts in map(chain, callees) if parts)
         fills_self = getattr(function, "name", "") in CONSTRUCTORS
         statements = (node for node in nodes if isinstance(node, ast.stmt))
         if calls_its_own or not all(self._is_local(each, fills_self) for each in statements):
@@ -167,14 +175,21 @@ class Purity:
             full = self.names.full(function)
             if full in HARMLESS or full.partition(".")[0] in HARMLESS or parts[1:] == ("setter",):
                 return set()
-            return {f"{self.module}.{'.'.join(parts)}" if parts[0] in self.names.own else full or UNKNOWN}
+            return {self._dotted(function)}
+        if isinstance(function, ast.Subscript) and isinstance(function.slice, ast.Constant):
+            return {item_name(self._dotted(function.value), function.slice)}
         if not isinstance(function, ast.Attribute):
             return {UNKNOWN}
         owner = function.value  # a text, or what a call gave
         makers = self._of_callee(owner.func) if isinstance(owner, ast.Call) else set()
-        if makers:
+        if makers - {"builtins.open"}:
             return {f"{maker}.{function.attr}" for maker in makers}
         return set() if isinstance(owner, ast.Constant) or function.attr in READS_ONLY else {UNKNOWN}
+
+    def _dotted(self, node: ast.expr) -> str:
+        parts = chain(node)
+        is_own = parts and parts[0] in self.names.own
+        return ".".join((self.module, *parts)) if is_own else self.names.full(node) or UNKNOWN
 
     def _is_iterator(self, value: ast.expr | None) -> bool:
         full = self.names.full(value.func) if isinstance(value, ast.Call) else ""

@@ -93,6 +93,19 @@ IN_HELPER = {
         "f = lambda: R['a']"
     ),
     "item filled in": "R = {}\nR['a'] = 0\nR['a'] = 10\nf = lambda: R['a']",
+    "effect behind an item": (
+        "R = []\ndef g(k):\n    R.append(k)\nT = {'a': g}\nSPARE = T['a'](10)\nf = lambda: R[0]"
+    ),
+    "effect behind an item that was replaced": (
+        "R = []\nT = {'a': abs}\nT.update(a=lambda k: R.append(k))\nSPARE = T['a'](10)\nf = lambda: R[0]"
+    ),
+    "effect behind an item that is set late": (
+        "R = []\nT = {'a': abs}\nK = 1\nT['a'] = R.append\nSPARE = T['a'](10)\nf = lambda: R[0]"
+    ),
+    "effect behind an argument's item": (
+        "R = []\nT = {'a': abs}\ndef g(T, k):\n    return T['a'](k)\n"
+        "SPARE = g({'a': R.append}, 10)\nf = lambda: R[0]"
+    ),
     "effect behind two calls": (
         "R = []\ndef h(k):\n    R.append(k)\ndef g(k):\n    return h(k)\nSPARE = g(10)\nf = lambda: R[0]"
     ),

@@ -47,6 +47,8 @@ HARMLESS = {
     "line ends": (HELPER, "\n", "\r\n"),
     "byte order mark": (HELPER, '"""Helpers', '\ufeff"""Helpers'),
     "unused constant": (HELPER, "77", "78"),
+    "unused call of a dict's item": (HELPER, "K = 10", "T = {'a': lambda k: k + 1}\nX = T['a'](1)\nK = 10"),
+    "unused text of a file": (HELPER, "K = 10", "K = 10\nX = open('lab/k.txt').read()"),
     "unused method": (HELPER, "55", "56"),
     "function with a local's name": (HELPER, "def spare():", "def spare(x=1):"),
     "script block": (HELPER, "88", "89"),
