@@ -1,6 +1,6 @@
 """The one kind of error that authors see."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 
 
@@ -23,6 +23,8 @@ class LabError(Exception):
 
 class TaskFailed(LabError):
     """The lab's code raised an exception. The message holds its traceback."""
+
+    classes: Sequence[str] = ()  # the exception's class and that class's bases, dotted
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -12,6 +12,7 @@ from site_builder.data.rows import Row, distinct, failure_of
 from site_builder.data.selection import some
 
 MOST_VALUES = 6  # of a parameter, in a pop-up
+MOST_VERSIONS = 6
 
 
 @dataclass(frozen=True)
@@ -77,7 +78,9 @@ def recording_lines(recordings: Iterable[Recording]) -> list[str]:
     lines = []
     for recording in recordings:
         date = f" on {recording.date}" if recording.date else ""  # a constant has none
-        versions = f" with {', '.join(recording.versions)}" if recording.versions else ""
+        named, others = recording.versions[:MOST_VERSIONS], recording.versions[MOST_VERSIONS:]
+        versions = f" with {', '.join(named)}" if named else ""
+        versions += f" and {len(others)} more" if others else ""
         processor = f", on {recording.processor}" if recording.processor else ""
         lines.append(f"{recording.name} was recorded{date}{versions}{processor}")
         lines += [f"Kept through an edit: {reason}" for reason in recording.kept]

@@ -1,6 +1,19 @@
-"""The build's answers to a worker's questions about steps."""
+"""A worker's questions about steps, and the build's answers."""
 
 from typing import NamedTuple
+
+from site_builder.engine.dependencies.dependency import Dependency
+from site_builder.engine.tasks import Task
+
+
+class StepCall(NamedTuple):
+    """A call of a step, with what its caller has done to files so far."""
+
+    task: Task
+    changed: set[str]  # by the caller itself
+    named: set[str]  # texts in the arguments, which native code may have written to unseen
+    writers: list[Dependency]  # the steps with outputs that it has called, the latest last
+    is_repeat: bool
 
 
 class Supplied(NamedTuple):
@@ -9,6 +22,8 @@ class Supplied(NamedTuple):
     identity: str
     file: str  # from the cache folder
     variables: frozenset[str]  # those that it read
+    writes: bool  # it has outputs, or one of its own steps has
+    other_file: str  # one that it read, and that is different for this caller
 
 
 class Reads(NamedTuple):

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from site_builder.engine.dependencies.dependency import Trace
+from site_builder.errors import TaskFailed
 
 
 class Status(NamedTuple):
@@ -60,6 +61,7 @@ class Report:
     own_variables: set[str] = field(default_factory=set)  # those that the project's own code read
     path_variables: set[str] = field(default_factory=set)  # those that held an absolute path
     given: set[str] = field(default_factory=set)  # texts in its arguments, which may be paths
+    written_on_import: set[str] = field(default_factory=set)
     makers: dict[str, str] = field(default_factory=dict)  # by file, a function that alone decides its content
     in_place: dict[str, str] = field(default_factory=dict)  # steps computed as plain calls, and why
     copied_environment: bool = False
@@ -80,7 +82,7 @@ class Tolerated(NamedTuple):
 class Outcome:
     report: Report
     value: str = ""  # JSON
-    error: str | None = None
+    error: TaskFailed | None = None
     failure: Tolerated | None = None
     seconds: float = 0
     content: str = ""  # for a step: a digest that equal values share

@@ -5,13 +5,16 @@ It depends on all the project's data files that no task wrote, and on other path
 
 import glob
 import os
+import posixpath
 import re
 import time
 from collections.abc import Iterator, Set
+from fnmatch import fnmatch
 from pathlib import Path
 
 from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, Trace
 from site_builder.engine.dependencies.disk import CLOCK_TICK
+from site_builder.engine.dependencies.folders import TEXTS, with_folders
 from site_builder.engine.dependencies.tracing import Tracer
 from site_builder.engine.reports import Output, Report
 from site_builder.engine.store.writers import Writer, Writers
@@ -24,6 +27,12 @@ MOST_OUTSIDE = 100_000  # files below a folder outside the project that the code
 
 def may_have_read_unseen(report: Report) -> bool:
     return not report.files.is_complete and (report.has_native_code or report.files.has_children)
+
+
+def _words(strings: Set[str]) -> list[str]:
+    """Those of the texts, and of the words in them, that may be a path or a pattern."""
+    words = {word for string in strings for word in WORD.findall(string) if "/" in word or "." in word}
+    return sorted(word for word in {*strings, *words} if "\0" not in word and word.strip("./\\~* "))
 
 
 class Caution:
@@ -72,7 +81,7 @@ class Caution:
                 self.writers.add({path: Writer(task.id, UNSURE, "")})
                 files.read[path] = UNSURE
 
-    def trace(self, report: Report, strings: Set[str], started: int) -> Trace:
+    def trace(self, task: Task, report: Report, strings: Set[str], started: int) -> Trace:
         folders, disk = self.present.folders, self.present.disk
         everything = [path for path in folders.project_files() if not self._is_being_written(path)]
         snapshot = self.present.snapshot
@@ -83,6 +92,7 @@ class Caution:
         trace: Trace = {Dependency(On.PROJECT_DATA): folders.project_data(everything)}
         for dependency in (
             *(Dependency(On.GUESS, path) for path in data),
+            *(Dependency(On.GUESS, path) for path in self._texts(report, strings)),
             *self._spelled_out(strings | report.given),
         ):
             path = dependency.subject
@@ -93,7 +103,27 @@ class Caution:
                 continue
             was_saved = dependency.kind == On.GUESS and mark and mark.ctime > started + CLOCK_TICK
             trace |= self.tracer.portable(dependency, UNSURE if was_saved else now)
+        for path in self._named_outputs(task, report, strings | report.given):
+            trace |= self.tracer.portable(Dependency(On.GUESS, path), disk.content(path))
         return trace
+
+    def _texts(self, report: Report, strings: Set[str]) -> list[str]:
+        """Markdown files and notebooks outside the docs are data if the task lists them or names the kind."""
+        kinds = tuple(kind for kind in TEXTS if any(text.endswith(kind) for text in strings))
+        listed = report.files.listed.keys() - {"."}
+        texts = self.present.folders.texts() if kinds or listed else ()
+        return [path for path in texts if path.endswith(kinds) or posixpath.dirname(path) in listed]
+
+    def _named_outputs(self, task: Task, report: Report, strings: Set[str]) -> Iterator[str]:
+        """Other functions' outputs that a text names: in full, by a pattern, or by a folder of theirs."""
+        root, files = self.present.disk.root, report.files
+        own = {each for path in files.changed for each in with_folders(path)}
+        names = {relative(os.path.join(root, word), root) for word in _words(strings)} - own
+        patterns = [name for name in names if "*" in name]
+        for path in sorted(set(self.writers.files()) - own - files.read.keys()):
+            if all(each.task.address != task.address for each in self.writers.of(path)):
+                is_named = names.intersection(with_folders(path)) or any(fnmatch(path, p) for p in patterns)
+                yield from [path] if is_named else []
 
     def _is_being_written(self, path: str) -> bool:
         """Whether this build's tasks seem to write it, though they may not have finished."""
@@ -105,10 +135,7 @@ class Caution:
     def _spelled_out(self, strings: Set[str]) -> Iterator[Dependency]:
         """Each text that is a path or a pattern, and each word in a text that is one, as in a query."""
         root = self.present.settings.root
-        words = {word for string in strings for word in WORD.findall(string) if "/" in word or "." in word}
-        for word in sorted({*strings, *words}):
-            if "\0" in word or not word.strip("./\\~* "):
-                continue
+        for word in _words(strings):
             full = os.path.normpath(os.path.join(root, os.path.expanduser(word)))
             is_inside = full.startswith(os.path.join(root, ""))
             if "*" in word and not is_inside:

@@ -58,7 +58,7 @@ Trace = dict[Dependency, str | None]
 
 UNSURE = "?"  # a digest that nothing matches, so that the result is used once and not again
 DECLARED_HOST = "declared"
-TRACKER_VERSION = "2"  # raise it when a fix must reach the results that are stored
+TRACKER_VERSION = "3"  # raise it when a fix must reach the results that are stored
 
 
 def trace_to_json(trace: Trace) -> dict[str, str | None]:

@@ -13,11 +13,12 @@ PORTABLE = "LIVE_LAB_PORTABLE"  # makes Linux run and watch tasks as macOS and W
 # The build sets these for its workers, so they say nothing about the author's environment.
 OWN_VARIABLES = (*THREAD_VARIABLES, "PYTHONHASHSEED", "NUMBA_CACHE_DIR", "PYTHONDONTWRITEBYTECODE", PORTABLE)
 DEVICES = "CUDA_VISIBLE_DEVICES"
-# These describe a login, a terminal or a CI job. They count only where the project's own code reads them.
+# These describe a login, a terminal or a job. They count only where the project's own code reads them.
 SESSION = re.compile(
     r"""HOME|USERPROFILE|(LOCAL)?APPDATA|PATH|PATHEXT|(OLD)?PWD|USER(NAME)?|LOGNAME|SHELL|SHLVL|HOSTNAME|_|CI
     |TERM.*|COLUMNS|LINES|(WAYLAND_)?DISPLAY|TMP|TEMP|TMPDIR|.*COLOR.*|LANG(UAGE)?|LC_.*|.*_PROXY|VIRTUAL_ENV
-    |(XDG|SSH|GITHUB|RUNNER|PYTEST|VSCODE|JPY|CONDA|DBUS)_.*|PYTHONPATH|LD_LIBRARY_PATH|(SSL_CERT|.*CA_BUNDLE).*""",
+    |(XDG|SSH|GITHUB|RUNNER|PYTEST|VSCODE|JPY|CONDA|DBUS)_.*|PYTHONPATH|LD_LIBRARY_PATH|(SSL_CERT|.*CA_BUNDLE).*
+    |(SLURM|PBS|LSB|SGE)_.*""",
     re.VERBOSE | re.IGNORECASE,
 )
 CAPITALS = re.compile(r"\b[A-Z][A-Z0-9_]+\b")

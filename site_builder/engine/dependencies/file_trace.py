@@ -1,6 +1,8 @@
 """The part of a trace that is about files: which of those that a task touched count, and how."""
 
+import functools
 import os
+import re
 import tempfile
 
 from site_builder.engine.dependencies.dependency import Dependency, On, Trace
@@ -14,12 +16,21 @@ from site_builder.sources.digests import digest
 from site_builder.sources.fingerprints.reach import Reach
 
 # Code that mentions one of these learns more from `stat` than whether a file is there.
-ASKS_FOR = {On.SIZE: {"st_size", "getsize"}, On.MTIME: {"st_mtime", "st_mtime_ns", "getmtime"}}
+ASKS_FOR = {
+    On.SIZE: re.compile(r"st_size|getsize"),
+    On.MTIME: re.compile(r"st_[a-z]+time(_ns)?|get[acm]time"),  # a save moves them all, or replaces the file
+}
 ASKS_IF_THERE = {"exists", "is_file", "isfile", "access"}
 # The system's own files count only where the code spells them out.
 SYSTEM = ("/etc/", "/lib/", "/lib64/", "/usr/lib/", "/usr/lib64/", "/usr/share/locale/", "/var/cache/")
 EMPTY = digest(b"")  # as a lock file is
 SCRATCH = ("/tmp", "/var/tmp", "/dev/shm")
+
+
+@functools.lru_cache
+def _asked_of_stat(found: Reach) -> list[On]:
+    names = {*found.attributes, *(name.rpartition(".")[2] for name in found.libraries)}
+    return [kind for kind, pattern in ASKS_FOR.items() if any(map(pattern.fullmatch, names))]
 
 
 class FileTrace:
@@ -113,7 +124,7 @@ class FileTrace:
     def _tests(self) -> Trace:
         """A test counts unless a read has told more."""
         files = self.files
-        kinds = [kind for kind, names in ASKS_FOR.items() if names & self.found.attributes]
+        kinds = _asked_of_stat(self.found)
         tested = dict(files.tested)
         if kinds and not files.is_complete:  # `os.scandir` tells sizes with no call that Python reports
             listed = (

@@ -11,7 +11,8 @@ from site_builder.engine.store.writers import Writers
 from site_builder.sources.digests import digest
 from site_builder.sources.snapshot import relative, walk
 
-NO_DATA = (".md", ".markdown", ".ipynb", ".record", "~")
+TEXTS = (".md", ".markdown", ".ipynb")
+NO_DATA = (*TEXTS, ".record", "~")
 CONFIGURATION = ("mkdocs.yml", "mkdocs.yaml", "properdocs.yml", "properdocs.yaml", "zensical.toml")
 
 
@@ -78,6 +79,12 @@ class Folders:
             for file in files
             if not file.endswith(NO_DATA) and file not in CONFIGURATION and ".pictures/" not in file
         ]
+
+    def texts(self) -> list[str]:
+        """The Markdown files and notebooks that are no pages."""
+        root = self.settings.root
+        docs = f"{relative(self.settings.docs_dir or root / 'docs', root)}/"
+        return [file for file in self.within(root)[1] if file.endswith(TEXTS) and not file.startswith(docs)]
 
     def project_data(self, files: Iterable[str]) -> str:
         """The digest of the names of those that are no code, and that no task wrote."""

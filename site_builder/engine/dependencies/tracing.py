@@ -61,6 +61,10 @@ class Tracer:
         modules = tuple(each.name for each in self.present.code.modules_in(module))
         return self.reach(Usage(modules, fetched=frozenset([f"{module}.{name}"]), foresee=True))
 
+    def on_import(self, report: Report) -> Trace:
+        """The code behind what a task's imports did."""
+        return self.reach(Usage(tuple(report.modules), ran_on_import=frozenset(report.ran_on_import)))[1]
+
     def trace(self, task: Task, report: Report, handled: Collection[str] = ()) -> tuple[Reach, Trace]:
         """`handled` are the paths whose dependencies are made elsewhere, as other tasks' outputs are."""
         files = report.files

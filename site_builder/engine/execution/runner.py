@@ -12,13 +12,14 @@ from typing import TYPE_CHECKING, Any
 from site_builder.engine.dependencies.present import Present
 from site_builder.engine.execution import machine
 from site_builder.engine.execution.pool import Pool
+from site_builder.engine.execution.printed import MOST_KEPT
 from site_builder.engine.execution.process import Died, Lost, Process, Setup, TimedOut, Worker
 from site_builder.engine.execution.seats import Closed, MachineSeats, Seat
 from site_builder.engine.once import about_to_wait
 from site_builder.engine.reports import Outcome
 from site_builder.engine.store.cache import Store
 from site_builder.engine.tasks import Kind, Start, Task
-from site_builder.errors import LabError
+from site_builder.errors import LabError, TaskFailed
 
 if TYPE_CHECKING:
     from site_builder.engine.execution.cluster.cluster import Cluster
@@ -41,6 +42,7 @@ class Runner:
         )
         self._local = Pool(seats, self._start_process)
         self.cluster: Cluster | None = None
+        self._running: dict[Worker, Task] = {}
         self._is_closed = self._has_warmed_up = False
         self._lock = threading.Lock()
 
@@ -91,6 +93,9 @@ class Runner:
 
     def close(self) -> None:
         self._is_closed = True
+        for worker, task in self._running.copy().items():  # their threads may not get to it before the exit
+            if not worker.is_remote:
+                self._keep_printed(task, worker.printed())
         self._local.close()
         if self.cluster:
             self.cluster.close()
@@ -111,9 +116,11 @@ class Runner:
             started = worker.files_as_of()
             for file in files:
                 worker.give(file)
+            self._running[worker] = task
             try:
                 outcome = self._converse(worker, pool, seat, task)
             finally:
+                del self._running[worker]
                 self._keep_printed(task, worker.printed())
             if worker.is_remote:
                 self._fetch_files(worker, task, outcome)
@@ -151,7 +158,7 @@ class Runner:
         try:
             answer, files = self.answer(task, question, subject)
         except LabError as error:
-            return LabError(str(error))
+            return error if type(error) is TaskFailed else LabError(str(error))
         for file in files:
             worker.give(file)
         return answer
@@ -166,12 +173,12 @@ class Runner:
                 worker.take(self.settings.root / name)
 
     def _keep_printed(self, task: Task, text: str) -> None:
-        file = self.store.printed(task.id)
-        with contextlib.suppress(OSError):  # no result is lost by it
-            if text:
-                file.write_text(text, "utf-8", newline="")
-            else:
-                file.unlink()
+        """After what it printed before it was interrupted. No result is lost if this fails."""
+        if text:
+            file = self.store.printed(task.id)
+            with contextlib.suppress(OSError):
+                earlier = file.read_bytes() if file.exists() else b""
+                file.write_bytes((earlier + text.encode())[-MOST_KEPT:])
 
     def _start(self) -> Start:
         settings = self.settings

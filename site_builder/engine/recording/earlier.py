@@ -21,6 +21,12 @@ class Earlier:
     results: dict[str, tuple[str, StoredResult]]  # by today's key: the key that it had then, and the result
     record: Path | None = None
 
+    def seeded_as(self, key: str) -> tuple[str, str]:
+        """The name and key from which a trial got its seed."""
+        old_key, result = self.results[key]
+        name, first_key = result.details.get("seeded_as", (self.address.partition(":")[2], old_key))
+        return name, first_key
+
 
 def find_earlier(scheduler: Scheduler, experiment: Experiment, old_name: str | None) -> Earlier:
     """A record comes before the store, and the experiment's own name before those that have gone."""

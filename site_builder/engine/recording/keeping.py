@@ -1,6 +1,5 @@
 """Carries an experiment's results over an edit that should not matter."""
 
-import os
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -13,6 +12,7 @@ from site_builder.engine.recording.earlier import Earlier, find_earlier
 from site_builder.engine.recording.flattening import Flattener
 from site_builder.engine.recording.lasting import Lasting
 from site_builder.engine.recording.provenance import versions_in
+from site_builder.engine.recording.unseen import Unseen
 from site_builder.engine.recording.writing import RecordWriter
 from site_builder.engine.scheduling.scheduler import Scheduler
 from site_builder.engine.scheduling.sweep import Crew, Sweep
@@ -43,6 +43,7 @@ class Keeper:
     def __init__(self, scheduler: Scheduler, wish: Wish) -> None:
         self.scheduler, self.wish, self.present = scheduler, wish, scheduler.present
         self._flattener = Flattener(scheduler)
+        self._unseen = Unseen(scheduler.attempts.tracer)
         self._files: dict[tuple[ResultFile, ResultFile | None], ResultFile] = {}
 
     def keep(self) -> Kept:
@@ -63,7 +64,7 @@ class Keeper:
         }
         checked = self._check(experiment, earlier, list(quickest)) if self.wish.check else {}
         carried = {
-            key: self._carry(experiment, earlier.results[key][1], checked.get(first))
+            key: self._carry(experiment, earlier, key, checked.get(first))
             for first, keys in quickest.items()
             for key in keys
         }
@@ -84,7 +85,8 @@ class Keeper:
         flat = self._flattener.flatten(file)
         code = [each for each in flat if KINDS[each.kind].nature is Nature.CODE]
         if file.format == RECORD:
-            return frozenset([*code, *self.scheduler.records.contradictions(flat)])
+            gone = (each for each in flat if each.kind == On.FILE and not self.present.current(each))
+            return frozenset([*code, *gone, *self.scheduler.records.contradictions(flat)])
         plain = (each for each in flat if KINDS[each.kind].nature is not Nature.WORK)
         return frozenset([*code, *(each for each in plain if self.present.current(each) != flat[each])])
 
@@ -92,11 +94,10 @@ class Keeper:
         checked: dict[str, StoredResult] = {}
 
         def run(key: str) -> None:
-            old_key, before = earlier.results[key]
+            before = earlier.results[key][1]
             task = self.scheduler.trial(experiment, key)
             self.scheduler.say(f"Checking {task.label}")
-            seeded_as = earlier.address.partition(":")[2], old_key
-            checked[key] = self.scheduler.attempts.try_out(replace(task, seeded_as=seeded_as))
+            checked[key] = self.scheduler.attempts.try_out(replace(task, seeded_as=earlier.seeded_as(key)))
             if found := differences(before, checked[key], self.wish.tolerance):
                 more = [f"and {len(found) - SHOWN:,} more"] if len(found) > SHOWN else []
                 heading = f"Nothing was kept: {task.label} gives other metrics since the edit."
@@ -107,8 +108,9 @@ class Keeper:
         return checked
 
     def _carry(
-        self, experiment: Experiment, before: StoredResult, checked: StoredResult | None
+        self, experiment: Experiment, earlier: Earlier, key: str, checked: StoredResult | None
     ) -> StoredResult:
+        before = earlier.results[key][1]
         which = before.file, checked.file if checked else None
         if which not in self._files:
             self._files[which] = ResultFile(
@@ -116,28 +118,23 @@ class Keeper:
             )
         details = before.details
         details["kept"] = list(dict.fromkeys([*details.get("kept", ()), self.wish.reason]))
-        details.setdefault("versions", versions_in([self._flattener.flatten(before.file)]))
+        if earlier.seeded_as(key) != (experiment.name, key):
+            details["seeded_as"] = earlier.seeded_as(key)
+        details.setdefault("versions", versions_in([self._flattener.flatten(before.file)], self.present))
         return StoredResult(self._files[which], line_of(before.value, details))
 
     def _trace(self, experiment: Experiment, before: ResultFile, checked: ResultFile | None) -> Trace:
         """A trial that was not run may take any path through today's code, so all of that counts."""
-        found, foreseen = self.scheduler.attempts.tracer.foresee(experiment.address)
-        spelled = (text for text in found.strings if not os.path.isabs(text) and "\0" not in text)
-        files = [
-            Dependency(On.GUESS, text)
-            for text in sorted(spelled)
-            if os.path.isfile(self.present.disk.absolute(text))
-        ]
-        trace = {each: self.present.current(each) for each in (*files, Dependency(On.TRACKER))} | foreseen
-        if checked:
-            trace |= {each: seen for each, seen in self._flattener.flatten(checked).items() if seen != UNSURE}
+        now = self._flattener.flatten(checked) if checked else None
+        trace = self._unseen.trace(experiment.address, self._flattener.flatten(before), now)
+        trace |= {each: seen for each, seen in (now or {}).items() if seen != UNSURE}
         if before.format == RECORD:
             trace = Lasting(self.scheduler).of(trace, experiment.address)
         for each, seen in self._flattener.flatten(before).items():
             if KINDS[each.kind].nature is not Nature.CODE:
                 trace[each] = self._refreshed(each, seen, before)
-            elif each not in trace and (now := self.present.current(each)):
-                trace[each] = now  # it may be reached in a way that reading cannot tell
+            elif each not in trace and (present := self.present.current(each)):
+                trace[each] = present  # it may be reached in a way that reading cannot tell
         if before.format == RECORD:
             return trace
         plain = {each: seen for each, seen in trace.items() if KINDS[each.kind].nature is not Nature.WORK}

@@ -1,6 +1,5 @@
 """The part of a trace that a record keeps: what can be checked on any machine."""
 
-import os
 import posixpath
 
 from site_builder.engine.dependencies.dependency import Dependency, On, Trace
@@ -49,8 +48,6 @@ class Lasting:
             return self._guess(dependency, seen, address)
         if kind == On.MADE and not any(each.stands_alone for each in self.present.store.writers.of(path)):
             return {}  # its own output
-        if kind == On.LINK and self._leads_far(path):
-            return {}
         return {dependency: seen} if kind in CONTENTS else {}
 
     def _guess(self, dependency: Dependency, seen: str | None, address: str) -> Trace:
@@ -64,7 +61,3 @@ class Lasting:
             if any((posixpath.splitext(path)[1] or path) in text for text in strings)
             else {}
         )
-
-    def _leads_far(self, link: str) -> bool:
-        root = self.present.disk.root
-        return not os.path.realpath(self.present.disk.absolute(link)).startswith(os.path.join(root, ""))

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 
 from site_builder.data.recording import Recording
 from site_builder.engine.dependencies.dependency import On, Trace, subjects
+from site_builder.engine.dependencies.present import Present
 from site_builder.engine.scheduling.scheduler import Scheduler
 from site_builder.engine.store.cache import RECORD, StoredResult
 from site_builder.sources.libraries import STANDARD
@@ -26,20 +27,23 @@ def recording_of(name: str, results: Sequence[StoredResult], scheduler: Schedule
     return Recording(
         name,
         max(run.get("day", "") for run in runs),
-        tuple(dict.fromkeys(versions or versions_in(file.trace for file in files))),
+        tuple(dict.fromkeys(versions or versions_in((file.trace for file in files), scheduler.present))),
         ", ".join(dict.fromkeys(filter(None, (run.get("processor") for run in runs)))),
         tuple(dict.fromkeys(reason for run in runs for reason in run.get("kept", ()))),
         max(causes),
     )
 
 
-def versions_in(traces: Iterable[Trace]) -> list[str]:
-    """Python's and the packages', as a reader knows them."""
-    python, packages = set[str](), set[str]()
+def versions_in(traces: Iterable[Trace], present: Present) -> list[str]:
+    """As a reader knows them: Python's, those of the packages that the project imports, and the rest."""
+    python, own, others = set[str](), set[str](), set[str]()
     for trace in traces:
+        modules = filter(None, map(present.snapshot.module, subjects(trace, On.EFFECTS)))
+        imported = {name for module in modules for name in present.code.origins.roles(module)}
         for dependency, found in trace.items():
             if dependency.kind == On.PYTHON and found:
                 python.add(f"Python {found.split()[-1]}")
             elif dependency.kind == On.IMPORT and found not in (None, STANDARD.version, "project"):
-                packages.update(each.replace("-", " ", 1) for each in str(found).split())
-    return [*sorted(python), *sorted(packages, key=str.lower)]
+                versions = (each.replace("-", " ", 1) for each in str(found).split())
+                (own if dependency.subject in imported else others).update(versions)
+    return [*sorted(python), *sorted(own, key=str.lower), *sorted(others - own, key=str.lower)]

@@ -166,7 +166,10 @@ class Records:
             return not set(now.split()) <= set((then or "").split())
         if dependency.kind == On.RESULTS:
             return self.values_of(dependency.subject) not in (None, then)
-        return kind.nature is Nature.DATA and self.present.current(dependency) not in (None, then)
+        if kind.nature is not Nature.DATA or self.present.current(dependency) in (None, then):
+            return False
+        is_content = dependency.kind in (On.FILE, On.GUESS, On.MADE)
+        return not (is_content and then in self.present.disk.with_other_line_ends(dependency.subject))
 
     def _refuse_or_mark(self, path: Path, task: Task, cause: str, can_be_shown: bool) -> None:
         name = task.address.partition(":")[2]

@@ -10,6 +10,7 @@ from typing import Any
 from site_builder.data.experiments import call_text
 from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, Trace, subjects, trace_to_json
 from site_builder.engine.dependencies.kinds import KINDS, Nature
+from site_builder.engine.dependencies.present import Present
 from site_builder.engine.recording.flattening import Flattener
 from site_builder.engine.recording.lasting import Lasting
 from site_builder.engine.recording.provenance import versions_in
@@ -58,7 +59,10 @@ class RecordWriter:
             if which not in known:
                 trace = self._flattener.flatten(result.file)
                 _refuse_unsure(label, trace)
-                known[which] = self._add_trace(new, far, trace, *which), _about_the_trace(result.file, trace)
+                known[which] = (
+                    self._add_trace(new, far, trace, *which),
+                    _about_the_trace(result.file, trace, self.present),
+                )
             parts, about = known[which]
             details: dict[str, Any] = about | dict(result.details)
             run = {name: details[name] for name in OF_THE_RUN if details.get(name) and key != DESCRIPTION}
@@ -69,7 +73,7 @@ class RecordWriter:
         return path
 
     def _of_the_result(self, details: dict[str, Any]) -> dict[str, Any]:
-        kept = {name: details[name] for name in ("seconds", "uses_others") if details.get(name)}
+        kept = {name: details[name] for name in ("seconds", "uses_others", "seeded_as") if details.get(name)}
         if failure := details.get("failure"):
             kept["failure"] = [failure[0], "" if self._is_private(failure[1]) else failure[1], failure[2]]
         return kept
@@ -81,7 +85,11 @@ class RecordWriter:
         trace = trace if file.format == RECORD else Lasting(self.scheduler).of(trace, new.address, is_grid)
         code = {each: seen for each, seen in trace.items() if KINDS[each.kind].nature is Nature.CODE}
         data = {each: seen for each, seen in trace.items() if KINDS[each.kind].nature is Nature.DATA}
-        private = {each: seen for each, seen in data.items() if self._is_far(each.subject, trace)}
+        private = {
+            each: seen
+            for each, seen in data.items()
+            if self._is_far(each.subject, trace) or self._leads_far(each)
+        }
         data = {each: seen for each, seen in data.items() if each not in private}
         data |= {each: seen for each, seen in trace.items() if each.kind == On.RESULTS}
         if private or (file.format == RECORD and Dependency(On.LOCATION) in trace):
@@ -106,6 +114,13 @@ class RecordWriter:
         is_beside = not path.startswith("../../") or Dependency(On.LOCATION) not in trace
         return os.path.isabs(path) or is_from_a_variable or not is_beside or self._names_the_machine(path)
 
+    def _leads_far(self, dependency: Dependency) -> bool:
+        """Whether it is a link to a place outside the project, which would tell of this machine too."""
+        disk = self.present.disk
+        return dependency.kind == On.LINK and not Path(
+            disk.absolute(dependency.subject)
+        ).resolve().is_relative_to(disk.root)
+
     def _is_private(self, text: str) -> bool:
         """An exception's message may quote a path or a variable."""
         has_path = any(word.strip("'\"(").startswith("/") or ":\\" in word for word in text.split())
@@ -123,14 +138,14 @@ def _own_names() -> Iterable[str]:
         return filter(None, [socket.gethostname()])
 
 
-def _about_the_trace(file: ResultFile, flat: Trace) -> dict[str, Any]:
+def _about_the_trace(file: ResultFile, flat: Trace, present: Present) -> dict[str, Any]:
     imports = (
         each.subject
         for each, seen in flat.items()
         if each.kind == On.IMPORT and seen not in (None, STANDARD.version)
     )
     uses_others = any(each.kind in (On.STEP, On.RESULTS, On.PRODUCT) for each in file.trace)
-    return {"versions": versions_in([flat]), "packages": sorted(imports), "uses_others": uses_others}
+    return {"versions": versions_in([flat], present), "packages": sorted(imports), "uses_others": uses_others}
 
 
 def _refuse_unsure(label: str, trace: Trace) -> None:

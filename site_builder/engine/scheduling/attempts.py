@@ -1,8 +1,10 @@
 """Runs one task, works out what its result rests on, and stores it."""
 
+import contextlib
 import datetime
 import os
 import sys
+import time
 from collections.abc import Callable
 from typing import Protocol
 
@@ -16,13 +18,13 @@ from site_builder.engine.execution import machine
 from site_builder.engine.execution.runner import Runner
 from site_builder.engine.reports import Outcome, Report
 from site_builder.engine.scheduling.declared import Declared
-from site_builder.engine.scheduling.outputs import OlderOutput, Outputs, Settled
+from site_builder.engine.scheduling.outputs import OlderOutput, Outputs, Settled, SharedOutput
 from site_builder.engine.scheduling.remote import RemoteRuns
 from site_builder.engine.scheduling.resuming import Resumed, Resuming
+from site_builder.engine.scheduling.step_files import StepFiles
 from site_builder.engine.store.cache import Details, ResultFile, StoredResult, line_of
 from site_builder.engine.store.lines import writing
 from site_builder.engine.tasks import Kind, Task, TaskId
-from site_builder.errors import TaskFailed
 from site_builder.sources.digests import digest
 
 
@@ -31,8 +33,13 @@ class Others(Protocol):
 
     def stored(self, task: TaskId) -> StoredResult | None: ...
 
-    def remake(self, task: TaskId) -> bool:
-        """Runs it again for the sake of its files. False if it has been, or cannot be."""
+    def is_in_use(self, task: TaskId) -> bool:
+        """Whether this session has asked for it."""
+
+    def remake(self, task: TaskId) -> float:
+        """Runs it again for the sake of its files, once per session if it can. Gives when that ended."""
+
+    def was_remade(self, task: TaskId, since: float) -> bool: ...
 
     def inputs_of(self, task: Task, ran: set[str]) -> Trace: ...
 
@@ -48,7 +55,8 @@ class Attempts:
         self.freshness, self.runner, self.others, self.say = freshness, runner, others, say
         self.store, self.present = freshness.store, freshness.present
         self.tracer = Tracer(self.present)
-        self.resuming = Resuming(freshness, self.tracer)
+        self.resuming = Resuming(freshness, self.tracer, say)
+        self.step_files = StepFiles(self.present, others.stored)
         self.outputs = Outputs(self.tracer, self.resuming, others.stored)
         self._preloads: dict[str, tuple[str, ...]] = {}  # by experiment
         self.remote = RemoteRuns(runner, self.tracer)
@@ -102,18 +110,24 @@ class Attempts:
     def _run_until_settled(self, task: Task, force: bool) -> tuple[Outcome, Trace]:
         """Runs it again each time that it turns out to need a file which another task has to make anew."""
         while True:
-            resumed = self.resuming.begin(task, force)
+            resumed, began = self.resuming.begin(task, force), time.monotonic()
+            if resumed is None:
+                with contextlib.suppress(OSError):
+                    self.store.printed(task.id).unlink()
             outcome, started = self.remote.run(task) if self.runner.is_remote(task) else self.runner.run(task)
             # A failure's files are watched too.
             settled, trace = self._trace(task, outcome.report, resumed, started)
             if outcome.forwarded and self.remote.lacked_variables(task, outcome, trace):
                 continue
-            remade = [self.others.remake(producer) for producer in settled.to_remake]
-            if any(remade):
+            for producer in settled.to_remake:
+                self.others.remake(producer)
+            if any(self.others.was_remade(each, began) for each in (*settled.to_remake, *settled.overtaken)):
                 force = True  # what it has saved meanwhile rests on the wrong file
+            elif settled.shared:
+                raise SharedOutput(task.label, min(settled.shared))
             elif outcome.error:
                 self.outputs.note(task, outcome.report, trace, has_failed=True)
-                raise TaskFailed(outcome.error)
+                raise outcome.error
             elif older := [path for path in settled.to_remake.values() if self.present.disk.status(path)]:
                 raise OlderOutput(task.label, older[0])
             else:
@@ -128,14 +142,17 @@ class Attempts:
         is_blind = task.kind.computes and may_have_read_unseen(report)
         if is_blind:
             self.caution.find_outputs(task, report, started)
+        from_steps = self.step_files.written(report.seen)
+        settled = self.outputs.settle_steps(report, from_steps, is_blind, self.others.is_in_use)
+        if is_blind:
             for path in (path for each in report.seen for path in self.others.outputs_of(each)):
                 report.files.read.setdefault(path, self.present.disk.content(path))
-        settled = self.outputs.settle(task, report, resumed)
+        self.outputs.settle(task, report, resumed, settled)
         found, trace = self.tracer.trace(task, report, settled.handled)
         if may_have_read_unseen(report) and (
             is_blind or task.kind == Kind.CONSTANT or self._computes_grid(task)
         ):
-            trace = self.caution.trace(report, found.strings, started) | trace
+            trace = self.caution.trace(task, report, found.strings, started) | trace
         if task.kind == Kind.INPUTS:  # it is run to ask them
             trace = {each: seen for each, seen in trace.items() if each.kind != On.HOST}
         return settled, trace | {each: seen for each, seen in settled.trace.items() if each not in trace}

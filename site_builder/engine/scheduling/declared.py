@@ -14,7 +14,7 @@ from site_builder.engine.once import Once, about_to_wait
 from site_builder.engine.reports import Outcome
 from site_builder.engine.scheduling import urls
 from site_builder.engine.tasks import Kind, Task, TaskId
-from site_builder.errors import LabError, TaskFailed
+from site_builder.errors import LabError
 from site_builder.sources.digests import digest
 
 
@@ -66,7 +66,7 @@ class Declared:
             load = Task(Kind.LOAD, first, key, modules[1:], timeout=self.settings.timeout)
             outcome, _ = self.runner.run(load)
             if outcome.error:
-                raise TaskFailed(outcome.error)
+                raise outcome.error
             seen = outcome.report.footprint
         self.freshness.used[task] = self.store.save(task, {}, values.dumps(seen, ""))
         return seen

@@ -1,5 +1,7 @@
 """What one task needs to know of the others: their values, their files, and their declared inputs."""
 
+import math
+import time
 from typing import TYPE_CHECKING
 
 from site_builder.data import values
@@ -28,12 +30,15 @@ class Links:
     def stored(self, task: TaskId) -> StoredResult | None:
         return self.obtained.get(task) or self.scheduler.freshness.find(task)
 
-    def remake(self, task: TaskId) -> bool:
-        is_first = task not in self._remade
-        try:
-            return self._once.get(("remake", task), task.address, lambda: self._remake(task)) and is_first
-        finally:
-            self._remade.add(task)
+    def is_in_use(self, task: TaskId) -> bool:
+        return task in self.obtained
+
+    def remake(self, task: TaskId, reason: str = "a file that it writes is needed") -> float:
+        self._remade.add(task)
+        return self._once.get(("remake", task), task.address, lambda: self._remake(task, reason))
+
+    def was_remade(self, task: TaskId, since: float) -> bool:
+        return task in self._remade and self.remake(task) > since
 
     def inputs_of(self, task: Task, ran: set[str]) -> Trace:
         """An experiment counts even while it declares nothing: its options are not in a trial's code."""
@@ -60,16 +65,16 @@ class Links:
                     'If it can, declare what is read from it: inputs=["https://…"].'
                 )
 
-    def _remake(self, wanted: TaskId) -> bool:
+    def _remake(self, wanted: TaskId, reason: str) -> float:
         if not (task := self._task_of(wanted)):
-            return False
+            return -math.inf
         before = self.stored(wanted)
-        self.scheduler.permit([(task.label, 1, "a file that it writes is needed")], None)
+        self.scheduler.permit([(task.label, 1, reason)], None)
         result = self.obtained[wanted] = self.scheduler.attempts.run(task)
         self.scheduler.runner.end_idle_workers()
         if before and before.value != result.value and task.kind != Kind.STEP:
             self.changed_by_remaking.append(task.label)
-        return True
+        return time.monotonic()
 
     def _task_of(self, wanted: TaskId) -> Task | None:
         """A task that has run before, from what is stored of it. None if it is no longer there."""

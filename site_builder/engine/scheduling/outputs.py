@@ -1,5 +1,6 @@
 """Files that tasks write belong to those tasks: a reader gets the version that today's code would write."""
 
+import functools
 import os
 import posixpath
 from collections.abc import Callable, Iterator
@@ -11,6 +12,7 @@ from site_builder.engine.dependencies.kinds import KINDS, Nature
 from site_builder.engine.dependencies.tracing import Tracer
 from site_builder.engine.reports import FileReport, Output, Report
 from site_builder.engine.scheduling.resuming import Resumed, Resuming
+from site_builder.engine.scheduling.step_files import Version
 from site_builder.engine.store.cache import StoredResult
 from site_builder.engine.store.writers import Writer
 from site_builder.engine.tasks import Kind, Task, TaskId
@@ -25,6 +27,8 @@ class Settled:
     trace: Trace = field(default_factory=dict)
     handled: set[str] = field(default_factory=set)  # the paths that `trace` stands for
     to_remake: dict[TaskId, str] = field(default_factory=dict)  # tasks whose file it found missing or wrong
+    overtaken: set[TaskId] = field(default_factory=set)  # those whose file changed after it was read
+    shared: set[str] = field(default_factory=set)  # its own steps' files, of which it got another version
 
 
 class OlderOutput(LabError):
@@ -33,6 +37,14 @@ class OlderOutput(LabError):
             f"{label} used {path}, which an earlier version of the code or its inputs wrote, so its result "
             "would not be that of today's code. Delete the file. To resume only from valid checkpoints, keep "
             "them in workdir(). If the file changes no result, name it under `ignore_files` in mkdocs.yml."
+        )
+
+
+class SharedOutput(LabError):
+    def __init__(self, label: str, path: str) -> None:
+        super().__init__(
+            f"{label} reads {path}, which several calls of steps write, each in its own way. Steps run only "
+            "once and side by side, so give each call a file of its own: put its arguments in the name."
         )
 
 
@@ -46,9 +58,41 @@ class Outputs:
         self.store, self.disk = resuming.store, tracer.present.disk
         self.writers = self.store.writers
 
-    def settle(self, task: Task, report: Report, resumed: Resumed | None) -> Settled:
+    def settle_steps(
+        self,
+        report: Report,
+        written: dict[str, list[Version]],
+        is_blind: bool,
+        is_in_use: Callable[[TaskId], bool],
+    ) -> Settled:
+        """Of a file that its own steps have `written`, a task must get their version and no other call's."""
+        files, settled = report.files, Settled()
+        unfinished = functools.cache(self.resuming.unfinished)
+        for path, versions in written.items():
+            writers, wanted = self.writers.of(path), versions[-1]
+            if path in files.changed:
+                continue
+            found = self._content(path, files)
+            if path in files.read:
+                is_shared = len(writers) > 1 or path in unfinished()
+                is_wrong = is_shared and found != wanted.digest
+                is_a_cache = all(each.was_missing for each in writers)  # calls may race to fill it
+                if is_wrong or (len({each.digest for each in versions}) > 1 and not is_a_cache):
+                    settled.shared.add(path)
+                    settled.handled.add(path)
+            else:  # it may have been read unseen, and may as well be one that all calls overwrite unread
+                unused = [each.digest for each in writers if not is_in_use(each.task)]
+                is_wrong = is_blind and found != wanted.digest and found in unused
+            if is_wrong:
+                settled.to_remake[wanted.step] = path
+        return settled
+
+    def settle(self, task: Task, report: Report, resumed: Resumed | None, settled: Settled) -> None:
         """Raises OlderOutput if the task has gone on from what older code wrote."""
-        files, settled = report.files, Settled(dict(resumed.trace) if resumed else {})
+        files = report.files
+        settled.trace |= resumed.trace if resumed else {}
+        moved = (path for path, seen in files.read.items() if seen == UNSURE and path not in files.changed)
+        settled.overtaken = {each.task for path in moved for each in self.writers.of(path)}
         workdir = relative(self.store.workdir(task.id), self.disk.root)
         used = {*files.read, *files.tested, *files.listed}
         if self.writers.files():  # a folder on the way may be a link that a task made
@@ -58,20 +102,20 @@ class Outputs:
             if found := self.disk.output(path):
                 files.outputs[path] = Output(found, False, False)
         unfinished = self.resuming.unfinished(task.id) if used else {}
-        for path in sorted({*used, *self._below(files), *files.outputs}):
+        trace_if_it_holds = functools.cache(self.resuming.trace_if_it_holds)
+        for path in sorted({*used, *self._below(files), *files.outputs} - settled.shared):
             is_own = path.startswith((workdir, str(self.store.workdir(task.id))))
             if is_own or (resumed and path in resumed.written):
                 settled.handled.add(path)
             elif path in files.outputs and (path not in files.read or self.disk.link(path)):
                 continue
             elif path in unfinished and self._content(path, files) and not self.resuming.stands_alone(path):
-                trace = self.resuming.trace_if_it_holds(unfinished[path])
+                trace = trace_if_it_holds(unfinished[path])
                 if trace is not None or unfinished[path].exists():  # else its task has just finished
                     self._use_unfinished(task, path, trace, settled, files)
                     continue
             if path not in settled.handled and (writers := self.writers.of(path)):
                 self._use(task, path, writers, settled, files)
-        return settled
 
     def note(self, task: Task, report: Report, trace: Trace, has_failed: bool = False) -> None:
         """Remembers that this task wrote its outputs. Of a failure's, only downloads and such are good."""
@@ -93,7 +137,11 @@ class Outputs:
         for dependency in latest.file.trace if latest else ():
             if dependency.kind == On.PRODUCT:
                 producer, path = product_of(dependency)
-                if not self.is_in_place(producer, path):
+                now = self.disk.output(path)
+                # Where it is another call's, the task may now be after that one.
+                calls = [each.task for each in self.writers.of(path) if each.digest == now]
+                is_anothers = any(each != producer and self.stored(each) for each in calls)
+                if not is_anothers and not self.is_in_place(producer, path):
                     yield producer, path
 
     def is_in_place(self, producer: TaskId, path: str) -> bool:
@@ -134,6 +182,8 @@ class Outputs:
             )
             if producer := next(wanted, None):
                 settled.to_remake[producer] = path
+        elif writer.stands_alone and not writer.task.kind.computes and path not in files.read:
+            settled.handled.add(path)  # the imports only look for it, and would make it again
         elif writer.stands_alone or writer.task == task.id or found == UNSURE:
             self._use_as_it_is(task, path, writer, settled, found)
         else:
@@ -178,10 +228,13 @@ class Outputs:
             return Writer(task.id, output.digest, self.store.save_trace({}), True, stands_alone=True)
         maker = report.makers.get(os.path.normpath(self.disk.absolute(path)))
         if output.was_missing and maker and maker != task.address:
-            data = {each: found for each, found in trace.items() if KINDS[each.kind].nature is Nature.DATA}
-            basis = self.store.save_trace(self.tracer.foresee(maker)[1] | data)
-            return Writer(task.id, output.digest, basis, True, stands_alone=True)
-        return Writer(task.id, output.digest, whole, output.was_missing)
+            code = self.tracer.foresee(maker)[1]
+        elif path in report.written_on_import and (output.was_missing or not task.kind.computes):
+            code = self.tracer.on_import(report)
+        else:
+            return Writer(task.id, output.digest, whole, output.was_missing)
+        data = {each: found for each, found in trace.items() if KINDS[each.kind].nature is Nature.DATA}
+        return Writer(task.id, output.digest, self.store.save_trace(code | data), True, stands_alone=True)
 
 
 def product_of(dependency: Dependency) -> tuple[TaskId, str]:

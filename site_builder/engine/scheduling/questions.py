@@ -4,7 +4,7 @@ import re
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from site_builder.engine.answers import Reads, Supplied
+from site_builder.engine.answers import Reads, StepCall, Supplied
 from site_builder.engine.dependencies.dependency import Dependency, On, subjects
 from site_builder.engine.dependencies.freshness import identity
 from site_builder.engine.tasks import Task
@@ -32,12 +32,37 @@ def answer(scheduler: Scheduler, task: Task, question: str, subject: Any) -> tup
         return (str(folder), relative(folder, scheduler.store.path)), []
     if question == "results":
         return _supply_results(scheduler, subject)
-    step = scheduler.result(subject)
-    files = [
-        scheduler.settings.cache_dir / step.pickle,
-        *(scheduler.settings.root / path for path in step.outputs),
-    ]
-    return Supplied(identity(step), step.pickle, frozenset(subjects(step.file.trace, On.ENV))), files
+    return _supply_step(scheduler, task, subject)
+
+
+def _supply_step(scheduler: Scheduler, caller: Task, call: StepCall) -> tuple[Supplied, list[Path]]:
+    links, step_files = scheduler.links, scheduler.attempts.step_files
+    scheduler.result(call.task)
+    changed = set(map(step_files.name, call.changed))
+    expected = {
+        path: each[-1] for path, each in step_files.written(call.writers).items() if path not in changed
+    }
+    others = step_files.read_otherwise(links.obtained[call.task.id], expected)
+    if others and not call.is_repeat:
+        for path in others:
+            if not scheduler.attempts.outputs.is_in_place(expected[path].step, path):
+                links.remake(expected[path].step)
+        links.remake(call.task.id, f"{others[0]} changed")
+    step = links.obtained[call.task.id]
+    named = {step_files.name(text) for text in call.named if scheduler.present.disk.status(text)}
+    is_on_disk = not scheduler.runner.is_remote(caller)
+    others = step_files.read_otherwise(step, expected)
+    others += step_files.changed_since(step, changed, is_on_disk)
+    others += step_files.changed_since(step, named - expected.keys(), is_on_disk=True)
+    supplied = Supplied(
+        identity(step),
+        step.pickle,
+        variables=frozenset(subjects(step.file.trace, On.ENV)),
+        writes=bool(step.outputs or step_files.written(step.file.trace)),
+        other_file=min(others, default=""),
+    )
+    outputs = (scheduler.settings.root / path for path in step.outputs)
+    return supplied, [scheduler.settings.cache_dir / step.pickle, *outputs]
 
 
 def _supply_results(scheduler: Scheduler, name: str) -> tuple[Any, list[Path]]:

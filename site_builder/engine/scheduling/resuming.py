@@ -2,16 +2,19 @@
 
 import os
 import shutil
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+from site_builder.engine.dependencies import reasons
 from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, Trace
-from site_builder.engine.dependencies.environment import in_capitals
+from site_builder.engine.dependencies.environment import in_capitals, vocabulary_of
 from site_builder.engine.dependencies.far_outputs import is_named, places_named
 from site_builder.engine.dependencies.freshness import Freshness
-from site_builder.engine.dependencies.tracing import Tracer
+from site_builder.engine.dependencies.tracing import Tracer, setting_words
+from site_builder.engine.scheduling.looks import trace_of_looks
 from site_builder.engine.store.cache import ResultFile
-from site_builder.engine.store.journal import STAMP, Journal, journal_path
+from site_builder.engine.store.journal import JOURNALS, STAMP, Journal, journal_path
 from site_builder.engine.store.lines import writing
 from site_builder.engine.store.writers import Writer
 from site_builder.engine.tasks import Task, TaskId
@@ -28,16 +31,20 @@ class Resumed:
 
 
 class Resuming:
-    def __init__(self, freshness: Freshness, tracer: Tracer) -> None:
+    def __init__(self, freshness: Freshness, tracer: Tracer, say: Callable[[str], None]) -> None:
+        self._say = say
         self.freshness, self.tracer, self.store = freshness, tracer, freshness.store
         self._stamps: dict[str, str] = {}
         self._resumed: set[TaskId] = set()
+        self._restarted: dict[TaskId, str] = {}  # interrupted tasks that cannot go on, and why
 
     def stamp(self, address: str) -> str:
         """Names the trace of all the code that a function may reach. A journal starts with it."""
         if address not in self._stamps:
-            python = {Dependency(On.PYTHON): self.tracer.present.current(Dependency(On.PYTHON))}
-            self._stamps[address] = self.store.save_trace(self.tracer.foresee(address)[1] | python)
+            found, code = self.tracer.foresee(address)
+            others = (Dependency(On.PYTHON), Dependency(On.SETTINGS, vocabulary_of(setting_words(found))))
+            trace = code | {each: self.tracer.present.current(each) for each in others}
+            self._stamps[address] = self.store.save_trace(trace)
         return self._stamps[address]
 
     def begin(self, task: Task, force: bool) -> Resumed | None:
@@ -50,6 +57,7 @@ class Resuming:
         if not force and self.holds(trace):
             self._resumed.add(task.id)
             return Resumed(trace, self._written(task, journal))
+        self._restarted[task.id] = reasons.explain(self.freshness.changes(ResultFile(Path(), trace)))
         older = self.store.save_trace(trace)
         written = self._written(task, journal)
         contents = {
@@ -73,6 +81,11 @@ class Resuming:
     def workdir(self, task: Task, also_depends_on: Trace) -> Path:
         """Empty, unless the task goes on from an earlier try."""
         folder = self.store.workdir(task.id)
+        if folder.is_dir() and any(folder.iterdir()):
+            if task.id in self._resumed:
+                self._say(f"{task.label} was interrupted, and goes on from what it saved")
+            elif reason := self._restarted.get(task.id):
+                self._say(f"{task.label} was interrupted, and starts afresh: {reason}")
         with writing():
             if task.id not in self._resumed and folder.exists():
                 shutil.rmtree(folder)
@@ -80,11 +93,9 @@ class Resuming:
         self._journal(task.id).add({Dependency(STAMP, task.stamp): None, **also_depends_on})
         return folder
 
-    def unfinished(self, other_than: TaskId) -> dict[str, Journal]:
+    def unfinished(self, other_than: TaskId | None = None) -> dict[str, Journal]:
         """The files that running or interrupted tasks have written, with their journals."""
-        folder = self.store.path / "journals"
-        names = [name for name in os.listdir(folder) if "." not in name and name != digest(other_than)]
-        journals = [Journal(folder / name) for name in names]
+        journals = [each for each in self._journals() if each.path.name != digest(other_than)]
         return {file: journal for journal in journals for file in journal.written()}
 
     def trace_if_it_holds(self, journal: Journal) -> Trace | None:
@@ -101,12 +112,17 @@ class Resuming:
         kept = (name for name in journal.written() if not os.path.isabs(name) or is_named(name, texts, root))
         return {relative(name, root) if os.path.isabs(name) else name for name in kept}
 
+    def _journals(self) -> list[Journal]:
+        folder = self.store.path / JOURNALS
+        return [Journal(folder / name) for name in os.listdir(folder) if "." not in name]
+
     def _journal(self, task: TaskId) -> Journal:
         return Journal(journal_path(self.store.path, task))
 
     def _trace(self, journal: Journal) -> Trace:
         stamps, entries = journal.entries()
         trace = {each: found for each, found in entries.items() if not self._is_own_work(each)}
+        trace |= trace_of_looks(journal, self._journals(), self.tracer.present)
         for stamp in stamps or [""]:
             code = self.store.trace(stamp)
             trace |= code.trace if code else {Dependency(On.TRACKER): UNSURE}

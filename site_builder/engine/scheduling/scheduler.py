@@ -183,10 +183,13 @@ class Scheduler:
             estimates.finish(key, found[key].details.get("seconds", 0))
             show_progress()
 
-        work = [(f"{n:,} trial{'s' * (n > 1)} of {name}", n, reason) for reason, n in counts.items()]
+        work = [(f"{_trials(n)} of {name}", n, reason) for reason, n in counts.items()]
         self.permit(work, estimates.seconds_left(1 if experiment.alone else self.runner.size))
         show_progress()
         self._sweep(experiment, estimates.longest_first(), run, has_success=bool(found))
+        failures = Counter(failure.name for key in keys if (failure := found[key].failure))
+        for failure_name, count in failures.items():
+            self.say(f"{_trials(count)} of {name} ended in {failure_name}, which it tolerates")
 
     def _sweep(
         self, experiment: Experiment, keys: list[str], run: Callable[[str], None], has_success: bool
@@ -222,6 +225,10 @@ def results_of(experiment: Experiment, trials: dict[str, StoredResult]) -> Resul
     """Of the trials that are given."""
     outcomes = {key: _outcome(result) for key, result in list(trials.items())}
     return Results(experiment.name, experiment.title, experiment.columns, list(experiment.rows(outcomes)))
+
+
+def _trials(count: int) -> str:
+    return f"{count:,} trial{'s' * (count > 1)}"
 
 
 def _outcome(result: StoredResult) -> str | Failure:

@@ -36,6 +36,7 @@ class Details(TypedDict, total=False):
     outputs: dict[str, str]  # digests by file
     failure: tuple[str, str, list[str]]
     kept: list[str]  # the reasons for which it was carried over an edit
+    seeded_as: tuple[str, str]  # the name and key that it had when it ran, if it was kept under others
     in_place: list[str]  # the steps that it computed as plain calls
     versions: list[str]  # of Python and packages, where the trace no longer tells them
     packages: list[str]  # in a record: the import names of those

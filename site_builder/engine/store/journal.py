@@ -1,6 +1,6 @@
 """What a task has used and written so far, kept in case it is interrupted.
 
-A journal is two files of JSON lines: what the task depends on, and beside it what the task wrote.
+A journal is two files of JSON lines: what the task depends on or has looked at, and beside it what it wrote.
 """
 
 import contextlib
@@ -17,6 +17,8 @@ from site_builder.sources.digests import digest
 JOURNALS = "journals"
 WRITTEN = ".wrote"
 STAMP = "stamp"  # stands in for a kind: its subject names a stored trace
+# So do these. Whether a look at a path counts is known only from all that tasks have changed.
+LISTED, TESTED, CHANGED = "listed", "tested", "changed"
 
 
 def journal_path(store: str | Path, task: TaskId) -> Path:
@@ -36,6 +38,11 @@ class JournalWriter:
 
     def depends(self, dependency: Dependency, found: str | None) -> None:
         _append(self._path, [*dependency, found])
+
+    def note(self, what: str, name: str, found: object = None) -> None:
+        """`what` is LISTED, TESTED or CHANGED."""
+        if self.is_open:
+            _append(self._path, [what, name, found])
 
     def wrote(self, name: str) -> None:
         _append(self._path + WRITTEN, name)
@@ -58,10 +65,14 @@ class Journal:
         for kind, subject, found in _read(self.path):
             if kind == STAMP:
                 stamps.append(subject)
-            elif not (kind == On.FILE and subject in written):
+            elif kind not in (LISTED, TESTED, CHANGED) and not (kind == On.FILE and subject in written):
                 dependency = Dependency(kind, subject)
                 trace[dependency] = found if trace.get(dependency, found) == found else UNSURE
         return stamps, trace
+
+    def notes(self, what: str) -> dict[str, Any]:
+        """By path, what was found at the first look."""
+        return {name: found for kind, name, found in reversed(_read(self.path)) if kind == what}
 
     def found_in_place(self) -> list[tuple[str, str]]:
         """The files that the task read and has since written, each with the digest that it had."""

@@ -1,11 +1,9 @@
 """What each kind of task does."""
 
-import dataclasses
 import inspect
 import os
 import sys
-from collections.abc import Iterator, Mapping
-from pathlib import PurePath
+from collections.abc import Mapping
 from typing import Any
 
 from site_builder.data import values
@@ -14,12 +12,13 @@ from site_builder.engine.store.keys import signature_of
 from site_builder.engine.tasks import Kind, Task
 from site_builder.engine.worker.grids import describe, options_of, scheduling
 from site_builder.engine.worker.steps import Steps
+from site_builder.engine.worker.texts import texts_in
 from site_builder.engine.worker.watch.reflection import FROM_SNAPSHOT
 from site_builder.engine.worker.watch.tracker import Tracker
 from site_builder.errors import LabError, suggest
 from site_builder.facade import awaited
 from site_builder.sources.digests import digest
-from site_builder.sources.syntax import LONGEST_STRING, OPTIONS
+from site_builder.sources.syntax import OPTIONS
 
 REHEARSALS = 10
 
@@ -36,7 +35,7 @@ def perform(task: Task, steps: Steps) -> str:
     target, name = _find(task.address, tracker), task.address.partition(":")[2]
 
     def call(function: Any, args: Any, kwargs: Any) -> Any:
-        tracker.report.given.update(_texts([args, kwargs]))
+        tracker.report.given.update(texts_in([args, kwargs]))
         return awaited(function(*args, **kwargs))
 
     match task.kind:
@@ -72,7 +71,7 @@ def rehearse() -> None:
     """Fills Python's caches with what every trial needs, so that each fork does not fill its own."""
     for _ in range(REHEARSALS):
         values.dumps(_rows(awaited({"a": 1, "b": 0.5, "c": "text"}), {"a": 1}), "")
-        list(_texts([(), {"a": 1, "b": 0.5, "c": "text"}]))
+        list(texts_in([(), {"a": 1, "b": 0.5, "c": "text"}]))
 
 
 def import_module(module: str, tracker: Tracker) -> Any:
@@ -80,18 +79,6 @@ def import_module(module: str, tracker: Tracker) -> Any:
         with tracker.paused():
             __import__(module)
     return sys.modules[module]
-
-
-def _texts(value: Any, depth: int = 5) -> Iterator[str]:
-    """The short texts and paths in some arguments, also within containers and dataclasses."""
-    if isinstance(value, str | PurePath):
-        if len(str(value)) <= LONGEST_STRING:
-            yield str(value)
-    elif depth and isinstance(value, dict | list | tuple | set | frozenset):
-        for item in value.values() if isinstance(value, dict) else value:
-            yield from _texts(item, depth - 1)
-    elif dataclasses.is_dataclass(value):
-        yield from _texts(getattr(value, "__dict__", None), depth)
 
 
 def _find(address: str, tracker: Tracker) -> Any:

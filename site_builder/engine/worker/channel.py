@@ -9,11 +9,15 @@ import threading
 from collections.abc import Callable
 from typing import Any, NoReturn
 
-from site_builder.errors import LabError
+from site_builder.errors import LabError, TaskFailed
 
 
 class Refused(LabError):
     """The build could not supply a step or results. The message is complete."""
+
+    def __init__(self, cause: LabError) -> None:
+        super().__init__(str(cause))
+        self.classes = cause.classes if isinstance(cause, TaskFailed) else ()
 
 
 class Channel:
@@ -37,7 +41,7 @@ class Channel:
             self.send((question, subject))
             answer = self.receive()
         if isinstance(answer, LabError):
-            raise Refused(str(answer))
+            raise Refused(answer)
         return answer
 
     def disown(self) -> None:

@@ -3,6 +3,7 @@
 import atexit
 import contextlib
 import functools
+import gc
 import importlib
 import os
 import sys
@@ -16,7 +17,7 @@ from site_builder.engine.reports import Ended, Outcome
 from site_builder.engine.tasks import Kind, Start, Task, seed_from
 from site_builder.engine.worker import tracebacks
 from site_builder.engine.worker.actions import import_module, perform, rehearse
-from site_builder.engine.worker.channel import Channel
+from site_builder.engine.worker.channel import Channel, Refused
 from site_builder.engine.worker.importer import Importer
 from site_builder.engine.worker.isolation import children
 from site_builder.engine.worker.isolation.footprint import Footprint, hooked_classes
@@ -29,6 +30,7 @@ from site_builder.engine.worker.watch.python_events import PythonWatcher
 from site_builder.engine.worker.watch.reflection import Reflection
 from site_builder.engine.worker.watch.tracker import Tracker
 from site_builder.engine.worker.watch.variables import Variables
+from site_builder.errors import TaskFailed
 from site_builder.sources.libraries import Libraries
 
 if TYPE_CHECKING:
@@ -103,6 +105,7 @@ class Parent:
             return error
         self._is_importing = False
         tracker.finish()
+        report.written_on_import = set(report.files.outputs)
         tracker.watcher.inherit()
         self.importer.start_afresh()
         self.packages.finish()
@@ -135,6 +138,7 @@ class Parent:
 
     def run(self, task: Task, is_last: bool) -> None:
         self.is_forking = False
+        gc.freeze()  # so that no collection goes through all that was imported
         self.tracker.process = os.getpid()
         self.generators.start_task(task.seed)
         self.steps.task = task
@@ -150,6 +154,7 @@ class Parent:
             os._exit(0)
         outcome.seconds = time.monotonic() - started - self.steps.waited
         atexit._run_exitfuncs()
+        gc.collect()  # as Python does when it exits: this closes the files and databases that were left open
         children.tidy_up()
         self.finish(outcome, is_last)
 
@@ -158,7 +163,9 @@ class Parent:
         failure = tracebacks.as_failure(error)
         if not self._is_importing and set(failure.classes) & set(task.tolerate):
             return Outcome(self.tracker.report, "[]", failure=failure)
-        return Outcome(self.tracker.report, error=tracebacks.explain(error, task.label, self.importer))
+        failed = TaskFailed(tracebacks.explain(error, task.label, self.importer))
+        failed.classes = error.classes if isinstance(error, Refused) else failure.classes
+        return Outcome(self.tracker.report, error=failed)
 
     def finish(self, outcome: Outcome, is_last: bool) -> None:
         self.tracker.finish()

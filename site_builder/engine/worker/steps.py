@@ -9,15 +9,16 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any
 
-from site_builder.engine.answers import Supplied
+from site_builder.engine.answers import StepCall, Supplied
 from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On
 from site_builder.engine.store.keys import content, signature_of, step_key
 from site_builder.engine.store.lines import cannot_write
 from site_builder.engine.store.pickles import Pickler, Unpickler, pickled
 from site_builder.engine.tasks import Kind, Start, Task
-from site_builder.engine.worker.channel import Channel
+from site_builder.engine.worker.channel import Channel, Refused
 from site_builder.engine.worker.grids import scheduling
 from site_builder.engine.worker.step_globals import StepGlobals
+from site_builder.engine.worker.texts import texts_in
 from site_builder.engine.worker.watch.tracker import FETCHED, Tracker
 from site_builder.errors import LabError
 from site_builder.sources.digests import file_digest
@@ -41,7 +42,7 @@ class Steps:
         self.content = ""  # the digest of the value that was saved
         self._globals = StepGlobals(start.root, lambda address: channel.ask("reads", address))
         self._loaded: list[str] = []
-        self._supplied: dict[Dependency, Supplied] = {}
+        self._supplied: dict[Dependency, Supplied] = {}  # the one that was called last is last
         self._workdir: Path | None = None
 
     def remember_globals(self) -> None:
@@ -123,15 +124,33 @@ class Steps:
             report.in_place[address] = cause
             return None
         task = _task(function, address, args, kwargs, self.root)
-        dependency = Dependency(On.STEP, f"{address} {task.key}")
-        if dependency not in self._supplied:
-            self.tracker.depend(dependency, UNSURE)  # stays so if the step fails and the trial goes on
-            self._supplied[dependency] = self._ask("step", task)
-            self.tracker.depend(dependency, self._supplied[dependency].identity, journal=True)
-        if cause := self._globals.changed_variable(address, self._supplied[dependency].variables):
+        supplied = self._fetch(task, set() if report.files.is_complete else set(texts_in([args, kwargs])))
+        if supplied is None:
+            return None
+        file = supplied.other_file and f"the file {os.path.basename(supplied.other_file)}"
+        if cause := file or self._globals.changed_variable(address, supplied.variables):
             report.in_place[address] = cause
             return None
-        return self._supplied[dependency]
+        return supplied
+
+    def _fetch(self, task: Task, named: set[str]) -> Supplied | None:
+        """None if the step fails in a way that the trial tolerates, so that the trial meets that itself."""
+        dependency = Dependency(On.STEP, f"{task.address} {task.key}")
+        known = self._supplied.pop(dependency, None)
+        writers = [each for each, supplied in self._supplied.items() if supplied.writes]
+        call = StepCall(task, self.tracker.watcher.changed(), named, writers, is_repeat=known is not None)
+        if known is None or call.changed or call.named or call.writers:
+            self.tracker.depend(dependency, UNSURE)  # stays so if the step fails and the trial goes on
+            try:
+                known = self._ask("step", call)
+            except Refused as refusal:
+                if not (self.task and set(refusal.classes) & set(self.task.tolerate)):
+                    raise
+                del self.tracker.report.seen[dependency]
+                return None
+            self.tracker.depend(dependency, known.identity, journal=not call.is_repeat)
+        self._supplied[dependency] = known
+        return known
 
     def _ask(self, question: str, subject: object) -> Any:
         if self.is_cut_off:

@@ -106,7 +106,7 @@ def export(project: Project, name: str, kind: str, as_json: bool) -> None:
 @click.argument("selection", metavar="[PARAMETER=VALUE]...", nargs=-1)
 @config_file
 def log(project: Project, name: str, selection: tuple[str, ...]) -> None:
-    """Print what an experiment's trials, and their steps, printed when they last ran."""
+    """Print what an experiment's trials, and their steps, printed, and where their workdir() is."""
     with open_session(project, Console(note), dry=True) as session:
         session.finish(lambda: session.experiment(name))
         logs = printed_by(session.scheduler, name, selection)

@@ -1,7 +1,7 @@
 """The commands for results that cost hours: `record` and `keep`."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Sequence
 from pathlib import Path
 
 import click
@@ -14,6 +14,7 @@ from site_builder.hosts.project import Project
 lazy from site_builder.engine.recording.keeping import Keeper, Wish
 lazy from site_builder.engine.recording.writing import RecordWriter
 lazy from site_builder.engine.session import Session
+lazy from site_builder.engine.store.cache import RECORD
 
 
 @click.command()
@@ -39,7 +40,7 @@ def record(project: Project, names: tuple[str, ...], force: bool) -> None:
         if site.pending or session.mixes_versions or session.has_failures:
             fail_on(errors)
         results_of(session, experiments, console)
-        _write(session, experiments if names else session.scheduler.finished, others if names else None)
+        _write(session, experiments if names else list(session.scheduler.finished), others if names else None)
         fail_on(errors)  # a claim may be false of the new numbers, which are no less worth keeping
 
 
@@ -75,7 +76,7 @@ def keep(
         note(f"Nothing to keep: the results of {name} hold.")
 
 
-def _write(session: Session, experiments: Iterable[str], others: list[str] | None) -> None:
+def _write(session: Session, experiments: Sequence[str], others: list[str] | None) -> None:
     """`others` are the functions, constants and notebooks to record. None stands for all."""
     names = {task: task.address.replace(":", ".") for task in session.asked}
     if unused := [name for name in others or () if name not in names.values()]:
@@ -83,8 +84,14 @@ def _write(session: Session, experiments: Iterable[str], others: list[str] | Non
     asked = {
         task: result for task, result in session.asked.items() if others is None or names[task] in others
     }
+    for name in experiments:
+        if all(result.file.format == RECORD for result in session.scheduler.trials(name).values()):
+            note(
+                f"The record of {name} holds, so nothing ran. Variables, packages and missing files do not "
+                f"count: to measure with today's, run `live-lab record --force {name}`."
+            )
     writer = RecordWriter(session.scheduler)
-    written: list[Path] = [*map(writer.experiment, list(experiments)), *writer.others(asked)]
+    written: list[Path] = [*map(writer.experiment, experiments), *writer.others(asked)]
     for path in written:
         note(f"Wrote {os.path.relpath(path, session.settings.root)}")
     if not written:

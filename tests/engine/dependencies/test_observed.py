@@ -3,6 +3,7 @@
 import functools
 import os
 import threading
+import time
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
@@ -199,3 +200,23 @@ def test_a_tasks_own_sockets_are_no_hosts(bench, either_way):
         """
     assert bench.demo("talk()", top).run().said == "2 trials of demo run for the first time"
     assert bench.run().trials == 0
+
+
+@pytest.mark.parametrize("files", ["glob.glob('corpus/*')", "[f'corpus/{name}.md' for name in 'a']"])
+def test_markdown_outside_the_docs_can_be_data(bench, either_way, files):
+    top = "import glob, subprocess"
+    bench.demo(f"int(subprocess.check_output(['cat', *{files}]))", top, files={"corpus/a.md": "10"})
+    assert bench.run().scores == [11, 12]
+    bench.write({"corpus/a.md": "20"})
+    assert bench.run().scores == [21, 22]
+
+
+@pytest.mark.parametrize("key", ["os.path.getctime", "getmtime", "lambda name: os.stat(name).st_ctime_ns"])
+def test_the_latest_file_may_become_another(bench, key):
+    top = "import glob, os\nfrom os.path import getmtime"
+    bench.write({"data/a": "10"})
+    time.sleep(0.02)  # the disk's clock moves in ticks
+    bench.demo(f"int(open(max(glob.glob('data/*'), key={key})).read())", top, files={"data/b": "20"})
+    assert bench.run().scores == [21, 22]
+    bench.write({"data/a": "30"})
+    assert bench.run().scores == [31, 32]

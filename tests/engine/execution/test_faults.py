@@ -251,3 +251,14 @@ def test_nothing_stored_or_published_holds_a_secret_or_an_absolute_path(bench):
     files = [file for top in (".cache", "site") for file in (bench.root / top).rglob("*") if file.is_file()]
     for secret in ("hunter2", os.fspath(bench.root.parent), sys.prefix):
         assert not [file for file in files if secret.encode() in file.read_bytes()]
+
+
+@pytest.mark.parametrize("line", ["", "from live_lab import experiment"])
+def test_an_experiment_whose_decorator_is_not_imported_is_pointed_at(bench, line):
+    bench.write({EXP: f"{line}\n@experiment\ndef demo(): ..."})
+    with pytest.raises(LabError, match=r"lab/exp\.py:3 is not Live Lab's\. Write `from site_builder import"):
+        bench.run()
+
+
+def test_a_missing_lab_folder_is_named(project):
+    assert "/lab/, which does not exist" in project.live_lab("run", "demo").stderr

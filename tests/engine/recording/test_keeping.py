@@ -1,5 +1,7 @@
 """Results are carried over an edit that does not matter, and over no other."""
 
+import re
+
 import pytest
 
 from site_builder.errors import LabError
@@ -84,3 +86,45 @@ def test_an_edit_that_was_undone_is_not_what_is_kept(bench):
     assert bench.project.live_lab("keep", "demo", *REASON).returncode == 0
     run = bench.run()
     assert (run.scores, run.ran) == ([2, 6], [])
+
+
+ARMS = "{'a': 1, 'b': 2}['ab'[width - 1]]"
+READS = "int(open(f'{}/{{\"ab\"[width - 1]}}.txt').read())"
+IMPORTS = "importlib.import_module(f'lab.{}.{{\"ab\"[width - 1]}}').f()"
+DATA = {"{}/a.txt": "1", "{}/b.txt": "2"}
+MODULES = {"lab/{}/a.py": "def f():\n    return 1", "lab/{}/b.py": "def f():\n    return 2"}
+# The code before and after, the files of each trial, and the options of `keep`.
+OWN_TO_EACH_TRIAL = {
+    "moved data": (READS, READS, DATA, []),
+    "moved data, unchecked": (READS, READS, DATA, ["--no-check"]),
+    "constants that become data": (None, READS, DATA, []),
+    "moved modules, unchecked": (IMPORTS, IMPORTS, MODULES, ["--no-check"]),
+    "constants that become modules": (None, IMPORTS, MODULES, []),
+}
+
+
+@pytest.mark.parametrize("name", OWN_TO_EACH_TRIAL)
+@pytest.mark.parametrize("command", ["run", "record"])
+def test_a_kept_trial_depends_on_its_own_files_and_not_only_on_the_checked_ones(site, name, command):
+    before, after, files, options = OWN_TO_EACH_TRIAL[name]
+    slowed = "time.sleep(0.1 * (width - 1)) or "
+    old, new = ({path.format(place): text for path, text in files.items()} for place in ("old", "new"))
+    site.bench.demo(slowed + (before.format("old") if before else ARMS), "import importlib, time", files=old)
+    site.command(command, "demo")
+    for path in old:
+        (site.bench.root / path).unlink()
+    site.bench.demo(slowed + after.format("new"), "import importlib, time", files=new)
+    site.command("keep", "demo", *REASON, *options)
+    assert "Nothing would run" in site.command("status", "demo")
+    site.replace(max(new), "2", "20")
+    assert re.search(r"new.b\S* changed", site.command("status", "demo", fails=command == "record"))
+
+
+@pytest.mark.parametrize("command", ["run", "record"])
+def test_a_trial_keeps_its_seed_through_a_new_name_and_further_edits(site, command):
+    site.bench.demo("random.random()", "import random")
+    site.command(command, "demo")
+    site.replace(EXP, "def demo(", "def study(")
+    site.command("keep", "study", *REASON)
+    site.replace(EXP, "return {", "print('done')\n    return {")
+    assert "Kept 2 trials" in site.command("keep", "study", *REASON)

@@ -192,3 +192,41 @@ def test_it_holds_without_the_store_and_with_data_behind_another_link(site):
     link.unlink()
     link.symlink_to(site.bench.root.parent / "two")
     assert scores(site) == [11, 12]
+
+
+@pytest.mark.parametrize(("recorded_with", "checked_out_with"), [("\n", "\r\n"), ("\r\n", "\n")])
+def test_a_record_holds_where_git_gives_its_data_other_line_ends(site, recorded_with, checked_out_with):
+    site.write({"data/a.txt": f"100{recorded_with}".encode()})
+    site.command("record")
+    site.write({"data/a.txt": f"100{checked_out_with}".encode()})
+    assert scores(site) == [112, 113]
+    site.write({"data/a.txt": f"101{checked_out_with}".encode()})
+    assert "data/a.txt changed" in site.command("status", fails=True)
+
+
+def test_a_link_to_outside_data_counts_on_the_machine_that_recorded_it(site):
+    site.write({"../v1/k": "1", "../v2/k": "2"})
+    (link := site.bench.root / "current").symlink_to(site.bench.root.parent / "v1")
+    site.bench.demo("int((Path('current').resolve() / 'k').read_text())", "from pathlib import Path")
+    site.command("record")
+    assert "link current" not in site.record.read_text()
+    link.unlink()
+    link.symlink_to(site.bench.root.parent / "v2")
+    assert "the link current changed" in site.command("status", fails=True)
+
+
+def test_recording_again_says_when_nothing_was_measured(recorded):
+    assert "nothing ran" in recorded.command("record", "demo")
+    recorded.replace(HELPER, "10", "20")
+    assert "nothing ran" not in recorded.command("record", "demo")
+
+
+def test_readers_are_told_first_of_the_packages_that_the_project_imports(site):
+    for name in "abcdefgh":
+        site.write(
+            {f"../packages/lib{name}.py": "", f"../packages/lib{name}-1.dist-info/RECORD": f"lib{name}.py,,"}
+        )
+    site.write({"../packages/scale.py": f"import {', '.join(f'lib{name}' for name in 'abcdefgh')}\nK = 1"})
+    site.command("record")
+    site.shown()
+    assert ", scale 1.2, liba 1, libb 1, libc 1, libd 1 and 4 more" in str(site.project.page())

@@ -92,3 +92,23 @@ def test_no_two_tasks_compute_on_one_gpu_and_which_one_is_no_input(bench, monkey
 )
 def test_a_containers_quota_is_read(project, files, cores):
     assert quotas(project.write(files).root, "/job/step") == cores
+
+
+def test_an_exception_is_tolerated_in_a_trials_steps_too(bench):
+    top = """
+        @step
+        def inner(width):
+            if width > 1:
+                raise MemoryError
+            return 10
+        @step
+        def outer(width):
+            return inner(width)
+        """
+    bench.demo("outer(width)", top, options=", tolerate=[MemoryError]")
+    done = bench.project.live_lab("export", "demo")
+    assert done.stdout.split()[1:] == ["1,11,", "2,,MemoryError"]
+    assert "1 trial of demo ended in MemoryError, which it tolerates" in done.stderr
+    assert bench.project.live_lab("export", "demo").stderr == ""
+    bench.replace(EXP, "width > 1", "width > 2")
+    assert bench.run().scores == [11, 12]

@@ -227,3 +227,58 @@ def test_a_database_that_trials_only_read_is_no_output_even_of_one_that_fails(be
         bench.run()
     put(1)
     assert bench.run(workers=2).scores == [11, 12]
+
+
+def test_a_file_that_the_imports_make_if_it_is_missing_is_good_until_its_inputs_change(bench):
+    top = """
+        from pathlib import Path
+        if not Path("clean.txt").exists():
+            Path("clean.txt").write_text(Path("raw.txt").read_text())
+        K = int(Path("clean.txt").read_text())
+        """
+    assert bench.demo("K", top, files={"raw.txt": "10"}).run().scores == [11, 12]
+    bench.replace(EXP, "[1, 2]", "[1, 3]")
+    assert bench.run().scores == [11, 13]
+    bench.write({"raw.txt": "20"})
+    with pytest.raises(LabError, match=r"used clean\.txt, which an earlier version"):
+        bench.run()
+
+
+def test_a_library_may_set_up_its_cache_on_import(bench):
+    top = "import joblib\ndouble = joblib.Memory('memory', verbose=0).cache(abs)"
+    assert bench.demo("0", top).run().scores == [1, 2]
+    bench.replace(EXP, "verbose=0", "verbose=-1")
+    assert bench.run().scores == [1, 2]
+
+
+def test_an_output_that_the_code_names_counts_where_native_code_reads_it(bench):
+    top = """
+        import polars as pl
+        K = 10
+        @experiment
+        def make():
+            pl.DataFrame({"a": [K]}).write_csv("data/made.csv")
+            return {"score": 0}
+        """
+    bench.demo("pl.scan_csv('data/*.csv').collect()['a'].sum()", top, files={"data/first.csv": "a\n0\n"})
+    bench.run("make")
+    assert bench.run().scores == [11, 12]
+    bench.replace(EXP, "K = 10", "K = 20")
+    bench.run("make")
+    assert bench.run().scores == [21, 22]
+    bench.write({"data/made.csv": "a\n30\n"})
+    assert bench.run().scores in ([21, 22], [31, 32])  # it is made again where the reading is seen
+
+
+def test_reading_a_database_with_a_write_ahead_log_writes_nothing(bench):
+    with contextlib.closing(sqlite3.connect(bench.root / "a.db", autocommit=True)) as writer:
+        writer.executescript("pragma journal_mode=wal; create table t(a); insert into t values (10)")
+    top = "import sqlite3\nKEPT = []\ndef total():\n    KEPT.append(sqlite3.connect('a.db'))\n"
+    top += "    return KEPT[-1].execute('select sum(a) from t').fetchone()[0]"
+    assert bench.demo("total()", top).run(workers=2).scores == [11, 12]
+    bench.replace(EXP, "sum(a)", "sum(a) + 1")
+    assert bench.run(workers=2).scores == [12, 13]
+    assert bench.run().trials == 0
+    with contextlib.closing(sqlite3.connect(bench.root / "a.db", autocommit=True)) as writer:
+        writer.execute("insert into t values (100)")  # for now, only the log has it
+        assert bench.run().scores == [112, 113]

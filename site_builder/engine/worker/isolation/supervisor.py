@@ -5,6 +5,7 @@ supervisor    hears of their system calls, and ends them all when the build has 
     task      a fork for each task
 """
 
+import gc
 import os
 import select
 import signal
@@ -32,6 +33,7 @@ def supervise(channel: Channel) -> NoReturn:
     ours, theirs = socket.socketpair()
     reports, to_task = os.pipe()
     from_task, reads = os.pipe()
+    gc.freeze()  # so that the two processes go on sharing the pages of objects
     if not (parent := os.fork()):
         ours.close()
         os.close(to_task)

@@ -47,5 +47,8 @@ class Watcher(Protocol):
     def note(self, *words: str) -> None:
         """Adds a line to the report's notes. It works in a forked child too."""
 
+    def changed(self) -> set[str]:
+        """The files that the task has written, made or removed so far."""
+
     def report(self) -> FileReport:
         """Also pauses the calling thread."""

@@ -11,9 +11,9 @@ import sys
 from pathlib import Path, PurePosixPath
 
 from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On
-from site_builder.engine.dependencies.disk import Disk
+from site_builder.engine.dependencies.disk import WRITE_AHEAD, Disk, database_of
 from site_builder.engine.reports import FileReport, Output
-from site_builder.engine.store.journal import JOURNALS, JournalWriter
+from site_builder.engine.store.journal import CHANGED, JOURNALS, LISTED, TESTED, JournalWriter
 from site_builder.engine.tasks import Start
 from site_builder.engine.worker.watch.downloads import Downloads
 from site_builder.engine.worker.watch.events import Action, Mode
@@ -68,6 +68,9 @@ class FileLog:
                 self.seen.packages.add(package)
         elif mode is Mode.LIBRARY and not self.places.is_settings(name):
             return
+        elif database_of(path):
+            if path.endswith(WRITE_AHEAD) and name.removesuffix(WRITE_AHEAD) not in self._own:
+                self._read(name)  # it holds the latest changes
         elif "__pycache__" in name:
             if action is Action.OPEN and (bytecode := BYTECODE.fullmatch(name)):
                 self.seen.imported.add(source := f"{bytecode[1]}{bytecode[2]}.py")
@@ -78,7 +81,7 @@ class FileLog:
             self._write(name, process)
             self._own.discard(name)  # what it leads to may be anybody's
         elif action in (Action.MAKE_FOLDER, Action.REMOVE):
-            self.seen.changed.add(name)
+            self._change(name)
             self._own.update([name] if action is Action.REMOVE else [])
         elif action in (Action.LIST, Action.SEARCH):
             self._list(name, self.seen.listed if action is Action.LIST else self.seen.searched)
@@ -96,7 +99,7 @@ class FileLog:
     def rename(self, source: str, target: str, is_relative: bool, process: int) -> None:
         old, new = self.places.name(source, is_relative), self.places.name(target, is_relative)
         if old:
-            self.seen.changed.add(old)
+            self._change(old)
         if not new or "__pycache__" in new:
             return
         inside = (
@@ -130,6 +133,12 @@ class FileLog:
             journal.depends(Dependency(On.FILE, name), self.disk.content(name))
         for words in self.seen.notes:
             self._journal_note(journal, words)
+        for name, names in (self.seen.listed | self._opened_folders).items():
+            journal.note(LISTED, name, names)
+        for name, status in self.seen.tested.items():
+            journal.note(TESTED, name, status and status.sort)
+        for name in self.seen.changed:
+            journal.note(CHANGED, name)
 
     def report(self) -> FileReport:
         """Hashes what was read. A file that has changed since it was opened may have been read either way."""
@@ -179,11 +188,11 @@ class FileLog:
         if flags & (os.O_WRONLY | os.O_RDWR):
             is_new = bool(flags & os.O_CREAT) and self.disk.status(name) is None
             if flags & os.O_APPEND and not is_new and name not in self._own:  # a log, which others add to
-                self.seen.changed.add(name)
+                self._change(name)
             elif is_new or flags & os.O_TRUNC or name in self._own:
                 self._write(name, process)
             else:  # SQLite opens a database so even to read it. The report will tell whether it has changed
-                self.seen.changed.add(name)
+                self._change(name)
                 self._written.setdefault(name, 1)
             if is_new or flags & os.O_TRUNC:
                 self._own.add(name)
@@ -213,8 +222,13 @@ class FileLog:
         elif not os.path.isabs(name) and not name.startswith("~/") and self.disk.status(name):
             self._downloads.read_data()
 
-    def _write(self, name: str, process: int) -> None:
+    def _change(self, name: str) -> None:
+        if self._journal and name not in self.seen.changed:
+            self._journal.note(CHANGED, name)
         self.seen.changed.add(name)
+
+    def _write(self, name: str, process: int) -> None:
+        self._change(name)
         self._written[name] = self._written.get(name, 0) + 1
         may_be_download = self._downloads.wrote(name, process, self._written[name] == 1)
         if self._journal and self._written[name] <= 2 and not may_be_download and not name.startswith("~/"):
@@ -225,11 +239,15 @@ class FileLog:
         if action is Action.READ_LINK:
             self.seen.links.setdefault(name, self.disk.link(name))
         elif name not in self.seen.tested:
-            self.seen.tested[name] = self.disk.status(name)
+            status = self.seen.tested[name] = self.disk.status(name)
+            if self._journal:
+                self._journal.note(TESTED, name, status and status.sort)
 
     def _list(self, name: str, listings: dict[str, list[str] | None]) -> None:
         if name not in listings:
             listings[name] = self.disk.names(name)
+            if self._journal and listings is not self.seen.searched:
+                self._journal.note(LISTED, name, listings[name])
 
     def _run(self, path: str, is_relative: bool, mode: Mode) -> None:
         """A program on the PATH counts by its name, so that it may lie elsewhere on another machine."""

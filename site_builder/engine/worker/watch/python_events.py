@@ -83,6 +83,10 @@ class PythonWatcher:
     def note(self, *words: str) -> None:
         self._quietly(self.log.note, words)
 
+    def changed(self) -> set[str]:
+        with self._lock:
+            return set(self.log.seen.changed)
+
     def report(self) -> FileReport:
         self.set_mode(Mode.PAUSED)
         self._quietly(self.log.report)

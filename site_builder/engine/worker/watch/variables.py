@@ -7,7 +7,7 @@ from types import FrameType
 from typing import Any
 
 from site_builder.engine.dependencies.dependency import Dependency, On
-from site_builder.engine.dependencies.environment import SESSION, Environment
+from site_builder.engine.dependencies.environment import DEVICES, SESSION, Environment
 from site_builder.engine.worker.watch.events import Mode
 from site_builder.engine.worker.watch.tracker import Tracker
 
@@ -60,7 +60,8 @@ class Variables:
     def _depend(self, name: str, is_authors: bool) -> None:
         report, dependency = self.tracker.report, Dependency(On.ENV, name)
         if dependency not in report.seen:
-            self.tracker.depend(dependency, self.environment.named(name), journal=is_authors and name != ALL)
+            is_lasting = name not in (ALL, DEVICES) and (is_authors or self.tracker.mode is Mode.TASK)
+            self.tracker.depend(dependency, self.environment.named(name), journal=is_lasting)
         if is_authors:
             report.own_variables.add(name)
         elif os.path.isabs(self.environment.variables.get(name, "")):

@@ -11,6 +11,8 @@ import pickle
 import struct
 import sys
 import threading
+from collections.abc import Callable
+from typing import cast
 
 from site_builder.engine.reports import FileReport
 from site_builder.engine.worker.watch.events import Action, Mode
@@ -41,6 +43,7 @@ class KernelWatcher:
     def __init__(self, reports: int, reads: int) -> None:
         self._reports = os.fdopen(reports, "rb")
         self._process, self._thread = 0, threading.local()
+        self._lock = threading.Lock()
         QuickOpen(reads, self._is_at_work, lambda: os.access(HINT, os.F_OK, dir_fd=NO_FOLDER)).install()
 
     def pass_over(self, folders: tuple[str, ...]) -> None:
@@ -67,11 +70,17 @@ class KernelWatcher:
     def note(self, *words: str) -> None:
         _hint("note", *words)
 
+    def changed(self) -> set[str]:
+        return cast(set[str], self._ask("changed"))
+
     def report(self) -> FileReport:
         self._thread.mode = Mode.PAUSED
-        _hint("report")
-        report: FileReport = pickle.load(self._reports)
-        return report
+        return cast(FileReport, self._ask("report"))
+
+    def _ask(self, question: str) -> object:
+        with self._lock:  # a task may have threads
+            _hint(question)
+            return pickle.load(self._reports)
 
 
 def _hint(*words: str) -> None:
@@ -87,7 +96,7 @@ class KernelEvents:
         self._reports = os.fdopen(reports, "wb")
         self._threads, self._sockets = Threads(), Sockets()
         self._own_command = Thread(os.getpid()).command()
-        self._is_report_due = False
+        self._answer: Callable[[], object] | None = None  # gives what the task has just asked for
 
     def take_one(self) -> None:
         """Interprets the call that is waiting, and lets it go on."""
@@ -108,9 +117,9 @@ class KernelEvents:
         except OSError, OverflowError, ValueError, struct.error:
             pass  # the call will fail, or its thread has gone
         self._let_pass(call)
-        if self._is_report_due:
-            self._is_report_due = False
-            self._reports.write(pickle.dumps(self.log.report()))
+        if answer := self._answer:
+            self._answer = None
+            self._reports.write(pickle.dumps(answer()))
             self._reports.flush()
 
     def _let_pass(self, call: Call) -> None:
@@ -216,5 +225,7 @@ class KernelEvents:
             self.log.keep_journal()
         elif verb == "note":
             self.log.note(words)
+        elif verb == "changed":
+            self._answer = lambda: self.log.seen.changed
         elif verb == "report":
-            thread.mode, self._is_report_due = Mode.PAUSED, True
+            thread.mode, self._answer = Mode.PAUSED, self.log.report
