@@ -1,4 +1,4 @@
-"""The small experiment behind the manual's examples."""
+"""Estimates π with random darts."""
 
 import math
 import random
