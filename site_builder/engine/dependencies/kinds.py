@@ -67,7 +67,7 @@ KINDS: dict[str, DependencyKind] = {
     # A file that may have been read where that cannot be seen. It is never published.
     On.GUESS: DependencyKind(DATA, lambda now, path: now.disk.content(path)),
     # A file that was made because it was missing. It may be missing again.
-    On.MADE: DependencyKind(DATA, lambda now, path: now.disk.content(path)),
+    On.MADE: DependencyKind(DATA, lambda now, path: now.disk.output(path)),
     On.EXISTS: DependencyKind(DATA, _status(On.EXISTS)),
     On.SIZE: DependencyKind(DATA, _status(On.SIZE)),
     On.MTIME: DependencyKind(DATA, _status(On.MTIME), "the time of {} changed"),

@@ -173,6 +173,29 @@ def test_a_librarys_cache_that_another_trial_fills_meanwhile_runs_nothing_again(
     assert bench.run(ignore_hosts=("localhost",)).trials == 0
 
 
+@pytest.mark.parametrize("cache", ["../scratch/hub", "../home/.cache/hub", "models"])
+def test_a_download_behind_a_link_is_made_once_and_outlasts_edits(bench, either_way, url, monkeypatch, cache):
+    code = """
+        import os, pathlib, urllib.request
+        def get(url, name):
+            link = pathlib.Path(os.environ["HUB_HOME"], "model/snapshots/1", name)
+            if not link.exists():
+                (blob := link.parents[2] / "blobs/1").parent.mkdir(parents=True)
+                blob.write_bytes(urllib.request.urlopen(url).read())
+                link.parent.mkdir(parents=True)
+                link.symlink_to("../../blobs/1")
+            return int(link.read_text())
+        """
+    monkeypatch.setenv("HOME", str(bench.root.parent / "home"))
+    monkeypatch.setenv("HUB_HOME", os.path.normpath(bench.root / cache))
+    load = f"os.path.exists('.') * hub.get({url!r}, 'weights')"
+    bench.demo(load, "import hub, os", files=package("hub", 1, code))
+    assert bench.run(ignore_hosts=("localhost",)).scores == [11, 12]
+    assert bench.run(ignore_hosts=("localhost",)).trials == 0
+    bench.replace(EXP, "width + ", "-width + ")
+    assert bench.run(ignore_hosts=("localhost",)).scores == [9, 8]
+
+
 def test_a_checkpoint_is_no_download_though_a_host_was_contacted(bench, url):
     top = f"""
         from pathlib import Path

@@ -218,7 +218,7 @@ class FileLog:
     def _note_after_connecting(self, name: str) -> None:
         real = self.places.name(os.path.realpath(self.disk.absolute(name)), not os.path.isabs(name))
         if real in self._own:  # through a link, as in the cache of Hugging Face
-            self._read_back.add(str(real))
+            self._read_back.update([name, str(real)])
         elif not os.path.isabs(name) and not name.startswith("~/") and self.disk.status(name):
             self._downloads.read_data()
 
