@@ -1,5 +1,7 @@
 """The one kind of error that authors see."""
 
+__lazy_modules__ = ["difflib"]  # the browser's Python lacks the keyword
+
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 

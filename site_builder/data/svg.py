@@ -1,5 +1,7 @@
 """Reads an SVG drawing: its size, its title, and a copy that can neither run a script nor link away."""
 
+__lazy_modules__ = ["xml.etree.ElementTree"]  # the browser's Python lacks the keyword
+
 import re
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, ParseError, fromstring, tostring

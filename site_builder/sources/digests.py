@@ -2,11 +2,14 @@
 
 import hashlib
 import json
+import operator
 import os
 import zlib
 from typing import NamedTuple
 
 LENGTH = 24  # hex digits: 96 bits
+
+fields_of = operator.attrgetter("st_dev", "st_ino", "st_size", "st_mtime_ns", "st_ctime_ns")  # of a Signature
 
 
 class Signature(NamedTuple):
@@ -20,7 +23,7 @@ class Signature(NamedTuple):
 
     @classmethod
     def of(cls, status: os.stat_result) -> Signature:
-        return cls(status.st_dev, status.st_ino, status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        return cls._make(fields_of(status))
 
 
 def digest(data: object) -> str:

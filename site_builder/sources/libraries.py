@@ -13,7 +13,7 @@ from site_builder.sources.digests import digest
 
 PYTHON = f"{sys.implementation.name} {'.'.join(map(str, sys.version_info[:3]))}"
 PACKAGE_FOLDERS = ("site-packages", "dist-packages")
-TOP_LEVEL = re.compile(r"\n([^/.,\n]+)")  # in a RECORD file
+TOP_LEVEL = re.compile(r"\n([^/.,\n]+)(?:/.*(?:\n\1/.*)*+)?")  # in a RECORD file, once for a folder's rows
 CODE = re.compile(r"/(?!.*__pycache__)|\.(?:py|\S*so|\S*pyd),")  # the rest of a row, after that name
 
 

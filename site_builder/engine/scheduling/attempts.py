@@ -105,7 +105,7 @@ class Attempts:
         )
         if outcome.is_last or sets_variables:
             self._preloads[task.address] = ()
-        self._preloads.setdefault(task.address, tuple(outcome.report.late_imports))
+        self._preloads.setdefault(task.address, tuple(dict.fromkeys(outcome.report.late_imports)))
 
     def _run_until_settled(self, task: Task, force: bool) -> tuple[Outcome, Trace]:
         """Runs it again each time that it turns out to need a file which another task has to make anew."""

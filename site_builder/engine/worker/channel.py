@@ -2,12 +2,12 @@
 
 import os
 import pickle
-import queue
 import signal
 import sys
 import threading
 from collections.abc import Callable
 from typing import Any, NoReturn
+lazy import queue
 
 from site_builder.errors import LabError, TaskFailed
 

@@ -1,10 +1,8 @@
 """Imports one project module under watch, and then runs the tasks that start from it, each in a process."""
 
 import atexit
-import contextlib
 import functools
 import gc
-import importlib
 import os
 import sys
 import time
@@ -19,19 +17,19 @@ from site_builder.engine.worker import tracebacks
 from site_builder.engine.worker.actions import import_module, perform, rehearse
 from site_builder.engine.worker.channel import Channel, Refused
 from site_builder.engine.worker.importer import Importer
-from site_builder.engine.worker.isolation import children
+from site_builder.engine.worker.isolation import children, preloading
 from site_builder.engine.worker.isolation.footprint import Footprint, hooked_classes
 from site_builder.engine.worker.isolation.generators import Generators
 from site_builder.engine.worker.steps import Steps
 from site_builder.engine.worker.watch.events import Mode, Watcher
 from site_builder.engine.worker.watch.file_log import FileLog
 from site_builder.engine.worker.watch.packages import Packages
-from site_builder.engine.worker.watch.python_events import PythonWatcher
 from site_builder.engine.worker.watch.reflection import Reflection
 from site_builder.engine.worker.watch.tracker import Tracker
 from site_builder.engine.worker.watch.variables import Variables
 from site_builder.errors import TaskFailed
 from site_builder.sources.libraries import Libraries
+lazy from site_builder.engine.worker.watch.python_events import PythonWatcher
 
 if TYPE_CHECKING:
     from site_builder.engine.worker.isolation.forking import Forks
@@ -77,6 +75,7 @@ class Parent:
         self.channel, self.start, self.tracker = channel, start, tracker
         self.is_forking = False
         self._is_importing = True
+        self._preloaded: set[str] = set()
         tracker.set_mode(Mode.PAUSED)
         os.environ["PYTHONDONTWRITEBYTECODE"] = "1"  # a child's .pyc would miss an edit that keeps the mtime
         described = first.address if first.kind in (Kind.DESCRIBE, Kind.INPUTS) else ""
@@ -119,12 +118,13 @@ class Parent:
 
     def preload(self, modules: Sequence[str]) -> bool:
         """Imports parts of libraries, so that each task need not. Says whether there were any to import."""
-        if not (missing := [name for name in modules if name not in sys.modules]):
+        missing = [name for name in modules if name not in sys.modules and name not in self._preloaded]
+        if not missing:
             return False
+        self._preloaded.update(missing)
         self.tracker.begin("", "")
         for name in missing:
-            with contextlib.suppress(Exception):  # the task will meet the same fault, if it needs the module
-                importlib.import_module(name)
+            preloading.preload(name)
         self.tracker.set_mode(Mode.PAUSED)
         self.tracker.watcher.inherit()
         self.tracker.report.late_imports.clear()

@@ -1,7 +1,7 @@
 """Words a task's failure for its author."""
 
 import os
-import traceback
+lazy import traceback
 
 from site_builder.engine.reports import Tolerated
 from site_builder.engine.worker.channel import Refused

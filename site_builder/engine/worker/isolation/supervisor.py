@@ -33,11 +33,13 @@ def supervise(channel: Channel) -> NoReturn:
     ours, theirs = socket.socketpair()
     reports, to_task = os.pipe()
     from_task, reads = os.pipe()
+    bell = os.eventfd(0)  # unlike a watched call, it wakes the supervisor on another core than the task's
     gc.freeze()  # so that the two processes go on sharing the pages of objects
     if not (parent := os.fork()):
         ours.close()
         os.close(to_task)
-        _be_parent(channel, start, theirs, reports, reads)
+        is_watched = _install_filter(theirs)
+        serve(channel, start, KernelWatcher(reports, reads, bell) if is_watched else None, Forks())
     theirs.close()
     os.close(reports)
     ours.sendall(YES if _can_read_memory(parent) else NO)
@@ -46,10 +48,11 @@ def supervise(channel: Channel) -> NoReturn:
     if listeners:
         log = FileLog(start, Libraries([*start.project_path, *sys.path]), is_complete=True)
         events = KernelEvents(seccomp.Listener(listeners[0]), log, to_task, from_task)
-    _watch(channel, parent, events)
+    _watch(channel, parent, events, bell)
 
 
-def _be_parent(channel: Channel, start: Start, line: socket.socket, reports: int, reads: int) -> NoReturn:
+def _install_filter(line: socket.socket) -> bool:
+    """Hands its listener to the supervisor. Says whether there could be one."""
     listener = seccomp.install() if line.recv(1) == YES else None
     # Not `socket.send_fds`, which imports a module: that would wait for a listener which nobody has yet.
     rights = [] if listener is None else [(socket.SOL_SOCKET, socket.SCM_RIGHTS, struct.pack("i", listener))]
@@ -57,7 +60,7 @@ def _be_parent(channel: Channel, start: Start, line: socket.socket, reports: int
     line.close()
     if listener is not None:
         os.close(listener)
-    serve(channel, start, None if listener is None else KernelWatcher(reports, reads), Forks())
+    return listener is not None
 
 
 def _can_read_memory(process: int) -> bool:
@@ -68,7 +71,7 @@ def _can_read_memory(process: int) -> bool:
     return True
 
 
-def _watch(channel: Channel, parent: int, events: KernelEvents | None) -> NoReturn:
+def _watch(channel: Channel, parent: int, events: KernelEvents | None, bell: int) -> NoReturn:
     def tell_of_end(*_: object) -> None:
         ended, status = os.waitpid(parent, os.WNOHANG)
         if ended:
@@ -83,12 +86,16 @@ def _watch(channel: Channel, parent: int, events: KernelEvents | None) -> NoRetu
     poll.register(build, 0)  # a pipe whose other end has closed is always reported
     if events:
         poll.register(events.listener.descriptor, select.POLLIN)
+        poll.register(bell, select.POLLIN)
     try:
         while True:
             for descriptor, state in poll.poll():
                 if descriptor == build:
                     end_all()
-                if events and state & select.POLLIN:
+                if events and descriptor == bell:
+                    os.eventfd_read(bell)
+                    events.take_reads()
+                elif events and state & select.POLLIN:
                     events.take_one()
     except Exception:
         sys.excepthook(*sys.exc_info())

@@ -12,6 +12,7 @@ from typing import Any
 from site_builder.engine.dependencies.dependency import Dependency, On
 from site_builder.engine.dependencies.environment import Environment
 from site_builder.engine.worker.importer import Importer
+from site_builder.engine.worker.isolation.preloading import ENTRY_POINTS
 from site_builder.engine.worker.watch.events import Mode
 from site_builder.engine.worker.watch.tracker import FETCHED
 from site_builder.sources.libraries import PYTHON, STANDARD, installed_version
@@ -126,7 +127,11 @@ class Packages:
         def watched_distributions(*args: Any, **kwargs: Any) -> Any:
             with self.tracker.paused():
                 found = list(find_distributions(*args, **kwargs))
-            self._note_distribution(getattr(args[0] if args else kwargs.get("context"), "name", None))
+            name = getattr(args[0] if args else kwargs.get("context"), "name", None)
+            if name:
+                self._note_distribution(name)
+            elif sys._getframe(1).f_globals.get("__name__") == "importlib.metadata":
+                self.tracker.report.late_imports.append(ENTRY_POINTS)
             return iter(found)
 
         find_distributions = PathFinder.find_distributions
@@ -134,12 +139,12 @@ class Packages:
         setattr(PathFinder, "find_spec", staticmethod(watched_find))  # noqa: B010
         setattr(PathFinder, "find_distributions", staticmethod(watched_distributions))  # noqa: B010
 
-    def _note_distribution(self, name: str | None) -> None:
+    def _note_distribution(self, name: str) -> None:
         """For code that asks for a package's version without importing it."""
         frame: FrameType | None = sys._getframe(2)
         while frame and frame.f_globals.get("__name__", "").partition(".")[0] in sys.stdlib_module_names:
             frame = frame.f_back
-        if name and frame and self.tracker.mode is Mode.TASK and self.tracker.is_authors(frame):
+        if frame and self.tracker.mode is Mode.TASK and self.tracker.is_authors(frame):
             with self.tracker.paused():
                 self.tracker.depend(Dependency(On.PACKAGE, name), installed_version(name))
 

@@ -20,6 +20,7 @@ from site_builder.engine.worker.watch.tracker import ANNOTATED, FETCHED
 
 # These read source only to print it.
 PRINTERS = ("warnings", "_py_warnings", "traceback", "logging")
+WRITING = os.O_WRONLY | os.O_RDWR
 FROM_SNAPSHOT = "snapshot"  # stands for a digest that the build fills in
 
 
@@ -89,13 +90,16 @@ class Reflection:
         socket.getaddrinfo = watched
 
     def _audit(self, event: str, args: tuple[Any, ...]) -> None:
-        if event == "open" and isinstance(args[0], str | os.PathLike) and self.tracker.mode is Mode.TASK:
-            self._opened(os.fsdecode(args[0]), args[2])
+        if event == "open":
+            path, _, flags = args
+            is_plain_read = type(path) is str and not flags & WRITING and not path.endswith(".py")
+            if not is_plain_read and isinstance(path, str | os.PathLike) and self.tracker.mode is Mode.TASK:
+                self._opened(os.fsdecode(path), flags)
         elif event == "http.client.send" and isinstance(args[1], bytes):
             self._requested(args[0].host, args[1][:300])
 
     def _opened(self, path: str, flags: int) -> None:
-        if flags & (os.O_WRONLY | os.O_RDWR):
+        if flags & WRITING:
             if not flags & os.O_APPEND:
                 self._note_maker(os.path.abspath(path))
         elif path.endswith(".py") and not path.startswith(self.tracker.library_folders):

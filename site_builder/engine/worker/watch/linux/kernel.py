@@ -19,7 +19,7 @@ from site_builder.engine.worker.watch.events import Action, Mode
 from site_builder.engine.worker.watch.file_log import FileLog
 from site_builder.engine.worker.watch.linux.processes import Thread, Threads
 from site_builder.engine.worker.watch.linux.quick_reads import QuickOpen, hurry_imports, told_reads
-from site_builder.engine.worker.watch.linux.seccomp import NO_FOLDER, Call, Listener
+from site_builder.engine.worker.watch.linux.seccomp import Call, Listener
 from site_builder.engine.worker.watch.sockets import Sockets
 
 HINT = "/dev/null/live-lab"
@@ -40,11 +40,11 @@ WITH_FOLDER = {name for name in ACTIONS if name.endswith(("at", "at2", "statx"))
 
 
 class KernelWatcher:
-    def __init__(self, reports: int, reads: int) -> None:
+    def __init__(self, reports: int, reads: int, bell: int) -> None:
         self._reports = os.fdopen(reports, "rb")
         self._process, self._thread = 0, threading.local()
         self._lock = threading.Lock()
-        QuickOpen(reads, self._is_at_work, lambda: os.access(HINT, os.F_OK, dir_fd=NO_FOLDER)).install()
+        QuickOpen(reads, bell, self._is_at_work).install()
 
     def pass_over(self, folders: tuple[str, ...]) -> None:
         hurry_imports(folders, lambda: self._process in (0, os.getpid()))
@@ -104,27 +104,23 @@ class KernelEvents:
             call = self.listener.receive()
         except OSError:
             return
-        if only_wakes := call.name.startswith("faccessat") and call.arguments[0] == NO_FOLDER:
-            self._let_pass(call)  # the task goes on while its reads are taken in
-        for folder, given, mark in told_reads(self._reads):
-            self.log.has_read(*self._resolve(folder and f"{folder}/", given), mark)
-        if only_wakes:
-            return
+        self.take_reads()
         try:
             self._interpret(call, self._threads.get(call.thread))
         except PermissionError:  # the process has hidden its memory
             self.log.seen.is_complete = False
         except OSError, OverflowError, ValueError, struct.error:
             pass  # the call will fail, or its thread has gone
-        self._let_pass(call)
+        with contextlib.suppress(OSError):  # its thread has gone
+            self.listener.let_pass(call)
         if answer := self._answer:
             self._answer = None
             self._reports.write(pickle.dumps(answer()))
             self._reports.flush()
 
-    def _let_pass(self, call: Call) -> None:
-        with contextlib.suppress(OSError):  # its thread has gone
-            self.listener.let_pass(call)
+    def take_reads(self) -> None:
+        for folder, given, mark in told_reads(self._reads):
+            self.log.has_read(*self._resolve(folder and f"{folder}/", given), mark)
 
     def _interpret(self, call: Call, thread: Thread) -> None:
         if call.name not in ACTIONS:

@@ -17,7 +17,7 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from site_builder.engine.worker.watch.linux.seccomp import NO_FOLDER, TOLD_OF
-from site_builder.sources.digests import Signature
+from site_builder.sources.digests import Signature, fields_of
 
 READING = ("r", "rb", "rt")
 MOST_UNREAD = 30_000  # bytes: half of what a pipe holds
@@ -26,11 +26,11 @@ MOST_UNREAD = 30_000  # bytes: half of what a pipe holds
 class QuickOpen:
     """Stands in for `open`. Like that, and unlike a function, it takes no `self` when a class holds it.
 
-    `applies` says whether the task's own process is at work. `wake` has the supervisor empty the pipe.
+    `applies` says whether the task's own process is at work. `bell` has the supervisor empty the pipe.
     """
 
-    def __init__(self, pipe: int, applies: Callable[[], bool], wake: Callable[[], object]) -> None:
-        self._pipe, self._applies, self._wake = pipe, applies, wake
+    def __init__(self, pipe: int, bell: int, applies: Callable[[], bool]) -> None:
+        self._pipe, self._bell, self._applies = pipe, bell, applies
         self._open, self._unread = io.open, 0
         functools.update_wrapper(self, io.open)
         self.__module__ = "io"
@@ -43,7 +43,7 @@ class QuickOpen:
 
     def __call__(self, file: Any, mode: str = "r", *args: Any, **kwargs: Any) -> Any:
         is_plain = mode in READING and len(args) < 6 and kwargs.get("opener") is None
-        if is_plain and isinstance(file, str | os.PathLike) and self._applies():
+        if is_plain and isinstance(file, (str, os.PathLike)) and self._applies():
             kwargs["opener"] = self._open_descriptor
         return self._open(file, mode, *args, **kwargs)
 
@@ -55,11 +55,11 @@ class QuickOpen:
             except OSError:
                 return os.open(path, flags)
             folder = "" if path.startswith("/") else os.getcwd()
-            message = marshal.dumps((folder, path, *Signature.of(status)))
-            if stat.S_ISFIFO(status.st_mode):  # to open it twice would lose what it holds
-                return descriptor
+            message = marshal.dumps((folder, path, fields_of(status)))
             if stat.S_ISREG(status.st_mode) and len(message) <= select.PIPE_BUF:
                 self._tell(message)
+                return descriptor
+            if stat.S_ISFIFO(status.st_mode):  # to open it twice would lose what it holds
                 return descriptor
             os.close(descriptor)
         return os.open(path, flags)
@@ -68,7 +68,7 @@ class QuickOpen:
         self._unread += os.write(self._pipe, message)
         if self._unread > MOST_UNREAD:
             self._unread = 0
-            self._wake()
+            os.eventfd_write(self._bell, 1)
 
 
 def hurry_imports(folders: tuple[str, ...], applies: Callable[[], bool]) -> None:
@@ -97,5 +97,5 @@ def told_reads(pipe: int) -> Iterator[tuple[str, str, Signature]]:
         data = os.read(pipe, 2**20)  # all that the pipe holds, and each message went in whole
     stream = io.BytesIO(data)
     while stream.tell() < len(data):
-        folder, path, *mark = marshal.load(stream)
+        folder, path, mark = marshal.load(stream)
         yield folder, path, Signature(*mark)
