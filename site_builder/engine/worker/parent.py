@@ -20,6 +20,7 @@ from site_builder.engine.worker.importer import Importer
 from site_builder.engine.worker.isolation import children, preloading
 from site_builder.engine.worker.isolation.footprint import Footprint, hooked_classes
 from site_builder.engine.worker.isolation.generators import Generators
+from site_builder.engine.worker.isolation.open_files import OpenFiles
 from site_builder.engine.worker.steps import Steps
 from site_builder.engine.worker.watch.events import Mode, Watcher
 from site_builder.engine.worker.watch.file_log import FileLog
@@ -83,7 +84,7 @@ class Parent:
         self.importer = Importer(start.root, tracker, channel, described)
         self.steps = facade.runtime = Steps(channel, tracker, start)
         self.importer.executed = self.steps.remember_globals
-        self.footprint = Footprint()
+        self.footprint, self._open_files = Footprint(), OpenFiles()
         self.generators = Generators(seed_from(first.module), lambda: tracker.mode is Mode.TASK)
         self.reflection = Reflection(self.importer)
         self.packages = Packages(self.importer, environment, self._import_library)
@@ -103,6 +104,7 @@ class Parent:
         except BaseException as error:
             return error
         self._is_importing = False
+        self._flush_files()
         tracker.finish()
         report.written_on_import = set(report.files.outputs)
         tracker.watcher.inherit()
@@ -138,7 +140,7 @@ class Parent:
 
     def run(self, task: Task, is_last: bool) -> None:
         self.is_forking = False
-        gc.freeze()  # so that no collection goes through all that was imported
+        gc.freeze()  # so that no search for objects goes through all that was imported
         self.tracker.process = os.getpid()
         self.generators.start_task(task.seed)
         self.steps.task = task
@@ -154,7 +156,7 @@ class Parent:
             os._exit(0)
         outcome.seconds = time.monotonic() - started - self.steps.waited
         atexit._run_exitfuncs()
-        gc.collect()  # as Python does when it exits: this closes the files and databases that were left open
+        self._flush_files()
         children.tidy_up()
         self.finish(outcome, is_last)
 
@@ -174,6 +176,10 @@ class Parent:
         outcome.is_last = is_last
         sys.stderr.flush()
         self.channel.send(outcome)
+
+    def _flush_files(self) -> None:
+        if self.reflection.has_opened_to_write:
+            self._open_files.flush()
 
     def _import_library(self, load: Callable[[], Any]) -> Any:
         if self._is_importing:

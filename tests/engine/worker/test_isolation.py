@@ -168,3 +168,37 @@ def test_a_part_that_a_library_imports_late_is_loaded_once_unless_a_variable_may
         loads,
         loads + 1,
     )  # the second trial may have queued before the first ended
+
+
+LEFT_OPEN = {
+    "on import": "LOG = open('../notes', 'a')\nnote = LOG.write",
+    "in a global": "def note(text):\n    global F\n    F = open('../notes', 'a')\n    return F.write(text)",
+    "in a cycle": (
+        "def note(text):\n    cycle = [open('../notes', 'a')]\n    cycle.append(cycle)\n"
+        "    return cycle[0].write(text)"
+    ),
+}
+
+
+@pytest.mark.parametrize("name", LEFT_OPEN)
+def test_what_a_trial_writes_to_a_file_that_it_leaves_open_is_not_lost(bench, either_way, name):
+    bench.write({"../notes": ""})
+    assert bench.demo("note(str(width))", LEFT_OPEN[name]).run().scores == [2, 3]
+    assert sorted((bench.root.parent / "notes").read_text()) == ["1", "2"]
+
+
+def test_later_trials_find_the_same_plugins_as_the_first(bench):
+    plugin = "[scales]\n{} = math:sqrt"
+    files = {
+        f"../{place}/{place}-1.dist-info/entry_points.txt": plugin.format(place)
+        for place in ("packages", "more")
+    }
+    top = """
+        import sys
+        def count(width):
+            from importlib.metadata import entry_points
+            sys.path += ["../more"] * (width == 4)
+            return 10 * len(entry_points(group="scales"))
+        """
+    bench.demo("count(width)", top, files=files).replace(EXP, "[1, 2]", "[1, 2, 3, 4, 5]")
+    assert bench.run().scores == [11, 12, 13, 24, 15]

@@ -27,6 +27,7 @@ FROM_SNAPSHOT = "snapshot"  # stands for a digest that the build fills in
 class Reflection:
     def __init__(self, importer: Importer) -> None:
         self.importer, self.tracker = importer, importer.tracker
+        self.has_opened_to_write = False
         self.host_names: dict[str, str] = {}  # by address
         self._proxies: dict[str, set[str]] = {}  # the hosts that each proxy was asked for
 
@@ -100,6 +101,7 @@ class Reflection:
 
     def _opened(self, path: str, flags: int) -> None:
         if flags & WRITING:
+            self.has_opened_to_write = True
             if not flags & os.O_APPEND:
                 self._note_maker(os.path.abspath(path))
         elif path.endswith(".py") and not path.startswith(self.tracker.library_folders):

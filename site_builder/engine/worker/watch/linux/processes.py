@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 from pathlib import Path
 
 from site_builder.engine.worker.watch.events import Mode
@@ -9,6 +10,7 @@ from site_builder.engine.worker.watch.events import Mode
 LONGEST_PATH = 4096
 USUAL_PATH = 256
 MOST_OPEN = 200  # threads whose memory is kept open
+PROCESS_AND_PARENT = re.compile(rb"\n(?:Tgid|PPid):\s*(\d+)")  # in this order, within the first lines
 
 
 class Thread:
@@ -16,10 +18,8 @@ class Thread:
 
     def __init__(self, id: int) -> None:
         self.id, self.mode = id, Mode.TASK
-        status = dict(
-            line.split(":", 1) for line in Path(f"/proc/{id}/status").read_text("latin-1").splitlines()
-        )
-        self.process, self.parent = int(status["Tgid"]), int(status["PPid"])
+        with open(f"/proc/{id}/status", "rb", buffering=0) as status:
+            self.process, self.parent = map(int, PROCESS_AND_PARENT.findall(status.read(1024)))
         self.last_tested = ""
         self.searched: set[str] = set()
         self._memory: int | None = None
