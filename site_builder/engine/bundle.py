@@ -6,7 +6,7 @@ from pathlib import Path
 from site_builder.data.provider import Bundle
 from site_builder.engine.dependencies.dependency import Dependency, On
 from site_builder.engine.dependencies.freshness import step_of
-from site_builder.engine.scheduling.outputs import product_of
+from site_builder.engine.scheduling.files.outputs import product_of
 from site_builder.engine.scheduling.scheduler import Scheduler
 from site_builder.engine.store.cache import RECORD, StoredResult
 from site_builder.engine.tasks import Kind, TaskId

@@ -4,7 +4,7 @@ from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, 
 from site_builder.engine.dependencies.freshness import identity, step_of
 from site_builder.engine.dependencies.kinds import KINDS, Nature
 from site_builder.engine.recording.records import digest_of_values
-from site_builder.engine.scheduling.outputs import product_of
+from site_builder.engine.scheduling.files.outputs import product_of
 from site_builder.engine.scheduling.scheduler import Scheduler
 from site_builder.engine.store.cache import RECORD, ResultFile, StoredResult
 from site_builder.sources.fingerprints.reach import Usage

@@ -18,10 +18,10 @@ from site_builder.engine.execution import machine
 from site_builder.engine.execution.runner import Runner
 from site_builder.engine.reports import Outcome, Report
 from site_builder.engine.scheduling.declared import Declared
-from site_builder.engine.scheduling.outputs import OlderOutput, Outputs, Settled, SharedOutput
+from site_builder.engine.scheduling.files.outputs import OlderOutput, Outputs, Settled, SharedOutput
+from site_builder.engine.scheduling.files.resuming import Resumed, Resuming
+from site_builder.engine.scheduling.files.step_files import StepFiles
 from site_builder.engine.scheduling.remote import RemoteRuns
-from site_builder.engine.scheduling.resuming import Resumed, Resuming
-from site_builder.engine.scheduling.step_files import StepFiles
 from site_builder.engine.store.cache import Details, ResultFile, StoredResult, line_of
 from site_builder.engine.store.lines import writing
 from site_builder.engine.tasks import Kind, Task, TaskId

@@ -9,7 +9,7 @@ from site_builder.engine.dependencies.dependency import DECLARED_HOST, Dependenc
 from site_builder.engine.dependencies.freshness import identity, step_of
 from site_builder.engine.dependencies.present import Present
 from site_builder.engine.scheduling import urls
-from site_builder.engine.scheduling.outputs import product_of
+from site_builder.engine.scheduling.files.outputs import product_of
 from site_builder.engine.store.cache import StoredResult
 from site_builder.engine.tasks import Kind, Task, TaskId
 from site_builder.errors import LabError

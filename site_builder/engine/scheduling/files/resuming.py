@@ -12,7 +12,7 @@ from site_builder.engine.dependencies.environment import in_capitals, vocabulary
 from site_builder.engine.dependencies.far_outputs import is_named, places_named
 from site_builder.engine.dependencies.freshness import Freshness
 from site_builder.engine.dependencies.tracing import Tracer, setting_words
-from site_builder.engine.scheduling.looks import trace_of_looks
+from site_builder.engine.scheduling.files.looks import trace_of_looks
 from site_builder.engine.store.cache import ResultFile
 from site_builder.engine.store.journal import JOURNALS, STAMP, Journal, journal_path
 from site_builder.engine.store.lines import writing

@@ -11,8 +11,8 @@ from site_builder.engine.dependencies.folders import with_folders
 from site_builder.engine.dependencies.kinds import KINDS, Nature
 from site_builder.engine.dependencies.tracing import Tracer
 from site_builder.engine.reports import FileReport, Output, Report
-from site_builder.engine.scheduling.resuming import Resumed, Resuming
-from site_builder.engine.scheduling.step_files import Version
+from site_builder.engine.scheduling.files.resuming import Resumed, Resuming
+from site_builder.engine.scheduling.files.step_files import Version
 from site_builder.engine.store.cache import StoredResult
 from site_builder.engine.store.writers import Writer
 from site_builder.engine.tasks import Kind, Task, TaskId
