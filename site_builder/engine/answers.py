@@ -10,7 +10,7 @@ class StepCall(NamedTuple):
     """A call of a step, with what its caller has done to files so far."""
 
     task: Task
-    changed: set[str]  # by the caller itself
+    changed: dict[str, bool]  # by the caller itself since its last such call, and whether only appended to
     named: set[str]  # texts in the arguments, which native code may have written to unseen
     writers: list[Dependency]  # the steps with outputs that it has called, the latest last
     is_repeat: bool
@@ -24,6 +24,7 @@ class Supplied(NamedTuple):
     variables: frozenset[str]  # those that it read
     writes: bool  # it has outputs, or one of its own steps has
     other_file: str  # one that it read, and that is different for this caller
+    watched: dict[str, bool]  # those of `changed` that it has used, which the next call must name again
 
 
 class Reads(NamedTuple):

@@ -38,6 +38,7 @@ class FileReport:
     imported: set[str] = field(default_factory=set)  # those in `read` that a child imported as modules
     outputs: dict[str, Output] = field(default_factory=dict)
     changed: set[str] = field(default_factory=set)  # outputs, logs, and what was made or removed
+    appended: set[str] = field(default_factory=set)  # those among them that it only added to
     programs: dict[str, str | None] = field(default_factory=dict)
     packages: set[str] = field(default_factory=set)  # whose files were opened
     hosts: set[str] = field(default_factory=set)

@@ -8,7 +8,7 @@ import os
 import posixpath
 import re
 import time
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
 from fnmatch import fnmatch
 from pathlib import Path
 
@@ -33,6 +33,13 @@ def _words(strings: Set[str]) -> list[str]:
     """Those of the texts, and of the words in them, that may be a path or a pattern."""
     words = {word for string in strings for word in WORD.findall(string) if "/" in word or "." in word}
     return sorted(word for word in {*strings, *words} if "\0" not in word and word.strip("./\\~* "))
+
+
+def naming(strings: Set[str], root: str, without: Set[str] = frozenset()) -> Callable[[str], bool]:
+    """Tells whether any of the texts names a path: in full, by a pattern, or by a folder above it."""
+    names = {relative(os.path.join(root, word), root) for word in _words(strings)} - set(without)
+    patterns = [name for name in names if "*" in name]
+    return lambda path: not names.isdisjoint(with_folders(path)) or any(fnmatch(path, p) for p in patterns)
 
 
 class Caution:
@@ -103,8 +110,8 @@ class Caution:
                 continue
             was_saved = dependency.kind == On.GUESS and mark and mark.ctime > started + CLOCK_TICK
             trace |= self.tracer.portable(dependency, UNSURE if was_saved else now)
-        for path in self._named_outputs(task, report, strings | report.given):
-            trace |= self.tracer.portable(Dependency(On.GUESS, path), disk.content(path))
+        for dependency in self._named_outputs(task, report, strings | report.given):
+            trace |= self.tracer.portable(dependency, self.present.look(dependency))
         return trace
 
     def _texts(self, report: Report, strings: Set[str]) -> list[str]:
@@ -114,16 +121,16 @@ class Caution:
         texts = self.present.folders.texts() if kinds or listed else ()
         return [path for path in texts if path.endswith(kinds) or posixpath.dirname(path) in listed]
 
-    def _named_outputs(self, task: Task, report: Report, strings: Set[str]) -> Iterator[str]:
-        """Other functions' outputs that a text names: in full, by a pattern, or by a folder of theirs."""
-        root, files = self.present.disk.root, report.files
-        own = {each for path in files.changed for each in with_folders(path)}
-        names = {relative(os.path.join(root, word), root) for word in _words(strings)} - own
-        patterns = [name for name in names if "*" in name]
-        for path in sorted(set(self.writers.files()) - own - files.read.keys()):
-            if all(each.task.address != task.address for each in self.writers.of(path)):
-                is_named = names.intersection(with_folders(path)) or any(fnmatch(path, p) for p in patterns)
-                yield from [path] if is_named else []
+    def _named_outputs(self, task: Task, report: Report, strings: Set[str]) -> list[Dependency]:
+        """Other functions' outputs that a text names, by any folder but those that the task writes to."""
+        own = {each for path in report.files.changed for each in with_folders(path)}
+        is_named = naming(strings, self.present.disk.root, without=own)
+        named = filter(is_named, sorted(set(self.writers.files()) - own - report.files.read.keys()))
+        paths = [path for path in named if all(w.task.address != task.address for w in self.writers.of(path))]
+        # Where the text would name a new file there as well, the folder may have been listed.
+        folders = {posixpath.dirname(path) for path in paths if is_named("new".join(os.path.splitext(path)))}
+        listings = [Dependency(On.LIST, folder) for folder in sorted(folders - own - {""})]
+        return [*(Dependency(On.GUESS, path) for path in filter(self.present.disk.status, paths)), *listings]
 
     def _is_being_written(self, path: str) -> bool:
         """Whether this build's tasks seem to write it, though they may not have finished."""

@@ -61,6 +61,10 @@ class Tracer:
         modules = tuple(each.name for each in self.present.code.modules_in(module))
         return self.reach(Usage(modules, fetched=frozenset([f"{module}.{name}"]), foresee=True))
 
+    def texts(self, report: Report) -> frozenset[str]:
+        """Those in the code that a task reached, and those that it was given."""
+        return self.reach(self._usage(report, ()))[0].strings | report.given
+
     def on_import(self, report: Report) -> Trace:
         """The code behind what a task's imports did."""
         return self.reach(Usage(tuple(report.modules), ran_on_import=frozenset(report.ran_on_import)))[1]

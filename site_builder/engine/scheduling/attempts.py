@@ -8,7 +8,7 @@ import time
 from collections.abc import Callable
 from typing import Protocol
 
-from site_builder.engine.dependencies.caution import Caution, may_have_read_unseen
+from site_builder.engine.dependencies.caution import Caution, may_have_read_unseen, naming
 from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, Trace, subjects
 from site_builder.engine.dependencies.environment import PORTABLE
 from site_builder.engine.dependencies.far_outputs import adopt_far_outputs
@@ -18,8 +18,11 @@ from site_builder.engine.execution import machine
 from site_builder.engine.execution.runner import Runner
 from site_builder.engine.reports import Outcome, Report
 from site_builder.engine.scheduling.declared import Declared
-from site_builder.engine.scheduling.files.outputs import OlderOutput, Outputs, Settled, SharedOutput
+from site_builder.engine.scheduling.files.handover import Handover, Tasks
+from site_builder.engine.scheduling.files.outputs import Outputs
+from site_builder.engine.scheduling.files.overlaps import Overlaps
 from site_builder.engine.scheduling.files.resuming import Resumed, Resuming
+from site_builder.engine.scheduling.files.settled import OlderOutput, Settled, SharedOutput
 from site_builder.engine.scheduling.files.step_files import StepFiles
 from site_builder.engine.scheduling.remote import RemoteRuns
 from site_builder.engine.store.cache import Details, ResultFile, StoredResult, line_of
@@ -28,16 +31,8 @@ from site_builder.engine.tasks import Kind, Task, TaskId
 from site_builder.sources.digests import digest
 
 
-class Others(Protocol):
+class Others(Tasks, Protocol):
     """What running one task needs to know of the rest."""
-
-    def stored(self, task: TaskId) -> StoredResult | None: ...
-
-    def is_in_use(self, task: TaskId) -> bool:
-        """Whether this session has asked for it."""
-
-    def remake(self, task: TaskId) -> float:
-        """Runs it again for the sake of its files, once per session if it can. Gives when that ended."""
 
     def was_remade(self, task: TaskId, since: float) -> bool: ...
 
@@ -57,7 +52,9 @@ class Attempts:
         self.tracer = Tracer(self.present)
         self.resuming = Resuming(freshness, self.tracer, say)
         self.step_files = StepFiles(self.present, others.stored)
-        self.outputs = Outputs(self.tracer, self.resuming, others.stored)
+        self.outputs = Outputs(self.tracer, self.resuming, self.step_files, others.is_in_use)
+        self.handover = Handover(self.outputs, self.step_files, others, say)
+        self._overlaps = Overlaps(self.store)
         self._preloads: dict[str, tuple[str, ...]] = {}  # by experiment
         self.remote = RemoteRuns(runner, self.tracer)
         self.caution = Caution(self.tracer, self.store.writers)
@@ -114,7 +111,7 @@ class Attempts:
             if resumed is None:
                 with contextlib.suppress(OSError):
                     self.store.printed(task.id).unlink()
-            outcome, started = self.remote.run(task) if self.runner.is_remote(task) else self.runner.run(task)
+            outcome, started = self._run_once(task)
             # A failure's files are watched too.
             settled, trace = self._trace(task, outcome.report, resumed, started)
             if outcome.forwarded and self.remote.lacked_variables(task, outcome, trace):
@@ -133,6 +130,14 @@ class Attempts:
             else:
                 return outcome, trace
 
+    def _run_once(self, task: Task) -> tuple[Outcome, int]:
+        if self.runner.is_remote(task):
+            return self.remote.run(task)
+        with self._overlaps.running(task):
+            outcome, started = self.runner.run(task)
+            self._overlaps.mark(task, outcome.report.files)
+        return outcome, started
+
     def _trace(
         self, task: Task, report: Report, resumed: Resumed | None, started: int
     ) -> tuple[Settled, Trace]:
@@ -143,7 +148,9 @@ class Attempts:
         if is_blind:
             self.caution.find_outputs(task, report, started)
         from_steps = self.step_files.written(report.seen)
-        settled = self.outputs.settle_steps(report, from_steps, is_blind, self.others.is_in_use)
+        texts = self.tracer.texts(report) if is_blind and from_steps else frozenset()
+        is_named = naming(texts, self.present.disk.root)
+        settled = self.handover.settle(task.label, report.files, from_steps, is_named)
         if is_blind:
             for path in (path for each in report.seen for path in self.others.outputs_of(each)):
                 report.files.read.setdefault(path, self.present.disk.content(path))

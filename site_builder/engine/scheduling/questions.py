@@ -36,30 +36,19 @@ def answer(scheduler: Scheduler, task: Task, question: str, subject: Any) -> tup
 
 
 def _supply_step(scheduler: Scheduler, caller: Task, call: StepCall) -> tuple[Supplied, list[Path]]:
-    links, step_files = scheduler.links, scheduler.attempts.step_files
+    handover, step_files = scheduler.attempts.handover, scheduler.attempts.step_files
     scheduler.result(call.task)
-    changed = set(map(step_files.name, call.changed))
-    expected = {
-        path: each[-1] for path, each in step_files.written(call.writers).items() if path not in changed
-    }
-    others = step_files.read_otherwise(links.obtained[call.task.id], expected)
-    if others and not call.is_repeat:
-        for path in others:
-            if not scheduler.attempts.outputs.is_in_place(expected[path].step, path):
-                links.remake(expected[path].step)
-        links.remake(call.task.id, f"{others[0]} changed")
-    step = links.obtained[call.task.id]
-    named = {step_files.name(text) for text in call.named if scheduler.present.disk.status(text)}
-    is_on_disk = not scheduler.runner.is_remote(caller)
-    others = step_files.read_otherwise(step, expected)
-    others += step_files.changed_since(step, changed, is_on_disk)
-    others += step_files.changed_since(step, named - expected.keys(), is_on_disk=True)
+    as_given = {step_files.name(path): path for path in call.changed}
+    call = call._replace(changed={name: call.changed[path] for name, path in as_given.items()})
+    handover.prepare(call)
+    step, used = scheduler.links.obtained[call.task.id], step_files.used_by(call.task.id)
     supplied = Supplied(
         identity(step),
         step.pickle,
         variables=frozenset(subjects(step.file.trace, On.ENV)),
         writes=bool(step.outputs or step_files.written(step.file.trace)),
-        other_file=min(others, default=""),
+        other_file=min(handover.differing(call, not scheduler.runner.is_remote(caller)), default=""),
+        watched={as_given[name]: is_log for name, is_log in call.changed.items() if used.ways(name, is_log)},
     )
     outputs = (scheduler.settings.root / path for path in step.outputs)
     return supplied, [scheduler.settings.cache_dir / step.pickle, *outputs]

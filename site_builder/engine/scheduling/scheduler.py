@@ -93,7 +93,7 @@ class Scheduler:
         return replace(experiment, title=self.catalogue.titles.get(address, experiment.title))
 
     def _obtain(self, task: Task) -> StoredResult:
-        result = self.records.find(task) or self._find(task)
+        result = self.links.obtained.get(task.id) or self.records.find(task) or self._find(task)
         if result is None:
             if task.kind.computes or self.settings.frozen:
                 subject = f"The step {task.label}" if task.kind == Kind.STEP else task.label

@@ -104,7 +104,8 @@ class Parent:
         except BaseException as error:
             return error
         self._is_importing = False
-        self._flush_files()
+        if self.reflection.has_opened_to_write:
+            self._open_files.flush()
         tracker.finish()
         report.written_on_import = set(report.files.outputs)
         tracker.watcher.inherit()
@@ -156,7 +157,8 @@ class Parent:
             os._exit(0)
         outcome.seconds = time.monotonic() - started - self.steps.waited
         atexit._run_exitfuncs()
-        self._flush_files()
+        if self.reflection.has_opened_to_write:
+            self._open_files.close()
         children.tidy_up()
         self.finish(outcome, is_last)
 
@@ -176,10 +178,6 @@ class Parent:
         outcome.is_last = is_last
         sys.stderr.flush()
         self.channel.send(outcome)
-
-    def _flush_files(self) -> None:
-        if self.reflection.has_opened_to_write:
-            self._open_files.flush()
 
     def _import_library(self, load: Callable[[], Any]) -> Any:
         if self._is_importing:

@@ -1,6 +1,7 @@
 """Steps, results and the work folder as lab code meets them in a worker."""
 
 import io
+import itertools
 import os
 import pickle
 import reprlib
@@ -26,6 +27,7 @@ from site_builder.sources.digests import file_digest
 if TYPE_CHECKING:
     from site_builder.data.results import Results
 
+MOST_NAMES = 1000
 NOT_PICKLABLE = (pickle.PicklingError, TypeError, AttributeError)
 
 
@@ -43,6 +45,8 @@ class Steps:
         self._globals = StepGlobals(start.root, lambda address: channel.ask("reads", address))
         self._loaded: list[str] = []
         self._supplied: dict[Dependency, Supplied] = {}  # the one that was called last is last
+        self._changes: list[tuple[str, bool]] = []
+        self._told: dict[Dependency, int] = {}  # of how many changes the build has heard, for each call
         self._workdir: Path | None = None
 
     def remember_globals(self) -> None:
@@ -60,7 +64,10 @@ class Steps:
             supplied = self._supply(function, args, kwargs) if self._can_be_shared(function) else None
             if supplied:
                 with (self.store.parent / supplied.file).open("rb") as file:
-                    return self._load(file)
+                    value = self._load(file)
+                if supplied.writes:  # it may be handing its files over by their names
+                    self.tracker.report.given.update(itertools.islice(texts_in(value), MOST_NAMES))
+                return value
         return function(*args, **kwargs)
 
     def results(self, name: str) -> Results:
@@ -138,7 +145,12 @@ class Steps:
         dependency = Dependency(On.STEP, f"{task.address} {task.key}")
         known = self._supplied.pop(dependency, None)
         writers = [each for each, supplied in self._supplied.items() if supplied.writes]
-        call = StepCall(task, self.tracker.watcher.changed(), named, writers, is_repeat=known is not None)
+        self._changes += self.tracker.watcher.changes(since=len(self._changes))
+        changed = (
+            known.watched | dict(self._changes[self._told[dependency] :]) if known else dict(self._changes)
+        )
+        self._told[dependency] = len(self._changes)
+        call = StepCall(task, changed, named, writers, is_repeat=known is not None)
         if known is None or call.changed or call.named or call.writers:
             self.tracker.depend(dependency, UNSURE)  # stays so if the step fails and the trial goes on
             try:

@@ -282,3 +282,20 @@ def test_reading_a_database_with_a_write_ahead_log_writes_nothing(bench):
     with contextlib.closing(sqlite3.connect(bench.root / "a.db", autocommit=True)) as writer:
         writer.execute("insert into t values (100)")  # for now, only the log has it
         assert bench.run().scores == [112, 113]
+
+
+@pytest.mark.parametrize("ignored", [(), ("a.db",)])
+def test_a_step_may_fill_a_database_and_leave_it_open(bench, ignored):
+    top = """
+        import sqlite3
+        @step
+        def fill():
+            global KEPT
+            KEPT = sqlite3.connect("a.db")
+            KEPT.executescript("pragma journal_mode=wal; create table t(a); insert into t values (10)")
+            return "a.db"
+        """
+    bench.demo("sqlite3.connect(fill()).execute('select a from t').fetchone()[0]", top)
+    assert bench.run(ignore_files=ignored).scores == [11, 12]
+    assert bench.run(ignore_files=ignored).ran == []
+    assert [file.name for file in bench.root.glob("a.db*")] == ["a.db"]

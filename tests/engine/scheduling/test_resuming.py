@@ -90,3 +90,11 @@ def test_the_log_of_a_resumed_trial_is_whole_and_names_its_folder(bench):
     assert lines == ["epoch 1", "epoch 2", "epoch 3"]
     assert (bench.root / heading.partition("with its workdir() in ")[2] / "last").read_text() == "3 3"
     assert "No trial of demo has width=9." in bench.project.live_lab("log", "demo", "width=9").stderr
+
+
+def test_a_log_in_the_project_costs_no_checkpoint(bench, either_way):
+    top = "import logging, numpy\n    logging.basicConfig(filename='train.log')"
+    write(bench, top, "logging.error('epoch') or 1", "os._exit(9)")
+    with pytest.raises(LabError, match="ended its process"):
+        bench.run()
+    assert "was interrupted, and goes on" in bench.run().said

@@ -1,5 +1,7 @@
 """A step's arguments name a file, and not its content. Each caller still gets what plain Python gives."""
 
+import itertools
+
 import pytest
 
 from site_builder.errors import LabError
@@ -92,3 +94,109 @@ def test_steps_may_all_overwrite_a_file_that_nobody_reads(bench):
     bench.demo("len(prepare(width).name) + len(prepare(0).name)", ONE_PATH)
     assert bench.run().scores == [21, 22]
     assert bench.run().ran == []
+
+
+SHARDS = """
+    import shutil, polars as pl
+    from pathlib import Path
+    COUNT = 3
+    @step
+    def shard(count):
+        shutil.rmtree("shards", ignore_errors=True)
+        Path("shards").mkdir()
+        for n in range(count):
+            Path(f"shards/{n}.csv").write_text("a\\n10\\n")
+        return "shards"
+    def total(folder):
+        return sum(int(file.read_text().split()[1]) for file in Path(folder).iterdir())
+    def natively(folder):
+        return pl.scan_csv(folder + "/*.csv").collect()["a"].sum()
+    @step
+    def inner(folder):
+        return total(folder)
+    @step
+    def outer(folder):
+        return inner(folder)
+    @step
+    def native_step(folder):
+        return natively(folder)
+    """
+
+
+@pytest.mark.parametrize("reader", ["natively", "outer", "native_step"])
+def test_a_folder_holds_the_shards_of_the_call_that_a_trial_made(bench, reader):
+    assert bench.demo(f"{reader}(shard(COUNT))", SHARDS).run().scores == [31, 32]
+    for before, count in itertools.pairwise([3, 5, 3, 5]):
+        bench.replace(EXP, f"COUNT = {before}", f"COUNT = {count}")
+        run = bench.run()
+        assert run.scores == [10 * count + 1, 10 * count + 2] and "not shared" not in run.said, run.said
+    assert bench.run().ran == []
+
+
+ALTERS = """
+    from pathlib import Path
+    @step
+    def prepare():
+        Path("rows.txt").write_text("1")
+        return "rows.txt"
+    def append(path):
+        with open(path, "a") as file:
+            file.write("0")
+        return path
+    def rewrite(path):
+        Path(path).write_text(Path(path).read_text() + "0")
+        return path
+    def read(path):
+        return int(Path(path).read_text())
+    @step
+    def in_a_step(name, path):
+        return {"append": append, "rewrite": rewrite, "read": read}[name](path)
+    """
+
+
+@pytest.mark.parametrize("change", ["{}(prepare())", "in_a_step('{}', prepare())"])
+@pytest.mark.parametrize("how", ["append", "rewrite"])
+@pytest.mark.parametrize("reading", ["read({})", "in_a_step('read', {})"])
+def test_a_steps_file_that_another_task_changes_cannot_be_read(bench, change, how, reading):
+    bench.demo(reading.format(change.format(how)), ALTERS).replace(EXP, "[1, 2]", "[1]")
+    for _ in range(2):
+        with pytest.raises(LabError, match=r"reads rows\.txt, which (one task writes|several calls)"):
+            bench.run()
+
+
+def test_a_step_stays_shared_among_trials_that_write_other_files(bench):
+    top = """
+        import glob, numpy
+        @step
+        def teacher():
+            ran("step")
+            return sum(int(open(name).read()) for name in glob.glob("data/*.csv"))
+        def fit(width):
+            open(f"data/{width}.json", "w").close()
+            with open("train.log", "a") as log:
+                print(width, file=log)
+            return teacher()
+        """
+    bench.demo("fit(width)", top, files={"data/a.csv": "10", "train.log": ""}).replace(
+        EXP, "[1, 2]", "range(5)"
+    )
+    run = bench.run()
+    assert (run.scores, run.steps) == ([10, 11, 12, 13, 14], 1)
+
+
+def test_steps_that_all_overwrite_one_checkpoint_do_not_run_again_for_it(bench):
+    top = """
+        import numpy, os
+        @step
+        def train(k):
+            ran("step")
+            os.makedirs("runs", exist_ok=True)
+            for name in ("last", k):
+                with open(f"runs/{name}", "w") as file:
+                    print(k, file=file)
+            return 10
+        """
+    bench.demo("train(width)", top).run()
+    bench.replace(EXP, "width + ", "-width + ")
+    run = bench.run()
+    assert (run.scores, run.steps) == ([9, 8], 0)

@@ -1,6 +1,7 @@
 """No trial sees what another left behind, so numbers do not depend on the number of workers."""
 
 import contextlib
+import gzip
 import random
 import threading
 
@@ -202,3 +203,15 @@ def test_later_trials_find_the_same_plugins_as_the_first(bench):
         """
     bench.demo("count(width)", top, files=files).replace(EXP, "[1, 2]", "[1, 2, 3, 4, 5]")
     assert bench.run().scores == [11, 12, 13, 24, 15]
+
+
+def test_a_compressed_file_that_is_left_open_is_whole(bench, either_way):
+    top = """
+        import gzip
+        def note(n):
+            global F
+            F = gzip.open(f"../{n}.gz", "wt")
+            return F.write("ab")
+        """
+    bench.demo("note(width)", top).run()
+    assert gzip.decompress((bench.root.parent / "2.gz").read_bytes()) == b"ab"

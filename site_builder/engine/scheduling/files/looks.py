@@ -10,11 +10,15 @@ from site_builder.engine.dependencies.present import Present
 from site_builder.engine.store.journal import CHANGED, LISTED, TESTED, Journal
 
 
-def trace_of_looks(journal: Journal, unfinished: Iterable[Journal], present: Present) -> Trace:
-    """What tasks have changed does not count. Outside the project, only the folders of files read do."""
-    folders, disk = present.folders, present.disk
+def made_by_tasks(unfinished: Iterable[Journal], present: Present) -> set[str]:
+    """All that tasks have changed, finished or not, and the folders around it."""
     changed = {path for each in unfinished for path in each.notes(CHANGED)}
-    made = folders.written_paths().union(*map(with_folders, changed))
+    return present.folders.written_paths().union(*map(with_folders, changed))
+
+
+def trace_of_looks(journal: Journal, made: set[str], present: Present) -> Trace:
+    """What tasks have `made` does not count. Outside the project, only the folders of files read do."""
+    folders, disk = present.folders, present.disk
     read = {posixpath.dirname(path) for path in subjects(journal.entries()[1], On.FILE)}
     around_data = set().union(*map(with_folders, read))
 

@@ -4,7 +4,6 @@ import functools
 import os
 import posixpath
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field
 
 from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, Trace
 from site_builder.engine.dependencies.folders import with_folders
@@ -12,80 +11,23 @@ from site_builder.engine.dependencies.kinds import KINDS, Nature
 from site_builder.engine.dependencies.tracing import Tracer
 from site_builder.engine.reports import FileReport, Output, Report
 from site_builder.engine.scheduling.files.resuming import Resumed, Resuming
-from site_builder.engine.scheduling.files.step_files import Version
-from site_builder.engine.store.cache import StoredResult
+from site_builder.engine.scheduling.files.settled import AlteredOutput, OlderOutput, Settled
+from site_builder.engine.scheduling.files.step_files import StepFiles
 from site_builder.engine.store.writers import Writer
 from site_builder.engine.tasks import Kind, Task, TaskId
-from site_builder.errors import LabError
 from site_builder.sources.snapshot import relative
 
 
-@dataclass
-class Settled:
-    """What a task's use of written files comes to."""
-
-    trace: Trace = field(default_factory=dict)
-    handled: set[str] = field(default_factory=set)  # the paths that `trace` stands for
-    to_remake: dict[TaskId, str] = field(default_factory=dict)  # tasks whose file it found missing or wrong
-    overtaken: set[TaskId] = field(default_factory=set)  # those whose file changed after it was read
-    shared: set[str] = field(default_factory=set)  # its own steps' files, of which it got another version
-
-
-class OlderOutput(LabError):
-    def __init__(self, label: str, path: str) -> None:
-        super().__init__(
-            f"{label} used {path}, which an earlier version of the code or its inputs wrote, so its result "
-            "would not be that of today's code. Delete the file. To resume only from valid checkpoints, keep "
-            "them in workdir(). If the file changes no result, name it under `ignore_files` in mkdocs.yml."
-        )
-
-
-class SharedOutput(LabError):
-    def __init__(self, label: str, path: str) -> None:
-        super().__init__(
-            f"{label} reads {path}, which several calls of steps write, each in its own way. Steps run only "
-            "once and side by side, so give each call a file of its own: put its arguments in the name."
-        )
-
-
 class Outputs:
-    """`stored` gives a task's result if one holds."""
+    """`is_in_use` says whether this session has asked for a task."""
 
     def __init__(
-        self, tracer: Tracer, resuming: Resuming, stored: Callable[[TaskId], StoredResult | None]
+        self, tracer: Tracer, resuming: Resuming, steps: StepFiles, is_in_use: Callable[[TaskId], bool]
     ) -> None:
-        self.tracer, self.resuming, self.stored = tracer, resuming, stored
+        self.tracer, self.resuming, self.stored = tracer, resuming, steps.stored
+        self._steps, self._is_in_use = steps, is_in_use
         self.store, self.disk = resuming.store, tracer.present.disk
         self.writers = self.store.writers
-
-    def settle_steps(
-        self,
-        report: Report,
-        written: dict[str, list[Version]],
-        is_blind: bool,
-        is_in_use: Callable[[TaskId], bool],
-    ) -> Settled:
-        """Of a file that its own steps have `written`, a task must get their version and no other call's."""
-        files, settled = report.files, Settled()
-        unfinished = functools.cache(self.resuming.unfinished)
-        for path, versions in written.items():
-            writers, wanted = self.writers.of(path), versions[-1]
-            if path in files.changed:
-                continue
-            found = self._content(path, files)
-            if path in files.read:
-                is_shared = len(writers) > 1 or path in unfinished()
-                is_wrong = is_shared and found != wanted.digest
-                is_a_cache = all(each.was_missing for each in writers)  # calls may race to fill it
-                if is_wrong or (len({each.digest for each in versions}) > 1 and not is_a_cache):
-                    settled.shared.add(path)
-                    settled.handled.add(path)
-            else:  # it may have been read unseen, and may as well be one that all calls overwrite unread
-                unused = [each.digest for each in writers if not is_in_use(each.task)]
-                is_wrong = is_blind and found != wanted.digest and found in unused
-            if is_wrong:
-                settled.to_remake[wanted.step] = path
-        return settled
 
     def settle(self, task: Task, report: Report, resumed: Resumed | None, settled: Settled) -> None:
         """Raises OlderOutput if the task has gone on from what older code wrote."""
@@ -104,12 +46,14 @@ class Outputs:
         unfinished = self.resuming.unfinished(task.id) if used else {}
         trace_if_it_holds = functools.cache(self.resuming.trace_if_it_holds)
         for path in sorted({*used, *self._below(files), *files.outputs} - settled.shared):
+            if path in files.read and any(map(self._holds, self.writers.appenders(path))):
+                raise AlteredOutput(task.label, path)
             is_own = path.startswith((workdir, str(self.store.workdir(task.id))))
             if is_own or (resumed and path in resumed.written):
                 settled.handled.add(path)
             elif path in files.outputs and (path not in files.read or self.disk.link(path)):
                 continue
-            elif path in unfinished and self._content(path, files) and not self.resuming.stands_alone(path):
+            elif path in unfinished and self.content(path, files) and not self.resuming.stands_alone(path):
                 trace = trace_if_it_holds(unfinished[path])
                 if trace is not None or unfinished[path].exists():  # else its task has just finished
                     self._use_unfinished(task, path, trace, settled, files)
@@ -119,10 +63,12 @@ class Outputs:
 
     def note(self, task: Task, report: Report, trace: Trace, has_failed: bool = False) -> None:
         """Remembers that this task wrote its outputs. Of a failure's, only downloads and such are good."""
-        if not report.files.outputs:
+        appended = [path for path in report.files.appended if self._is_anothers_product(path, task)]
+        if not report.files.outputs and not appended:
             return
         sure = {each: found for each, found in trace.items() if found != UNSURE and each.kind != On.MADE}
         whole = self.store.save_trace(sure)
+        self.writers.note_appending(task.id, appended, whole)
         outputs = {path: each for path, each in report.files.outputs.items() if not os.path.isabs(path)}
         writers = {
             path: self._writer(task, path, each, report, sure, whole) for path, each in outputs.items()
@@ -141,13 +87,26 @@ class Outputs:
                 # Where it is another call's, the task may now be after that one.
                 calls = [each.task for each in self.writers.of(path) if each.digest == now]
                 is_anothers = any(each != producer and self.stored(each) for each in calls)
-                if not is_anothers and not self.is_in_place(producer, path):
+                if not is_anothers and self._must_be_remade(producer, path):
                     yield producer, path
 
     def is_in_place(self, producer: TaskId, path: str) -> bool:
         """Also true if that task no longer holds: then nothing says which version is wanted."""
         expected = (result := self.stored(producer)) and result.outputs.get(path)
         return not expected or expected == self.disk.output(path)
+
+    def _must_be_remade(self, producer: TaskId, path: str) -> bool:
+        """A call that nobody asks for gives way to the one that has replaced its files."""
+        if self.is_in_place(producer, path):
+            return False
+        return self._is_in_use(producer) or not self._steps.is_superseded(producer)
+
+    def _is_anothers_product(self, path: str, task: Task) -> bool:
+        writer = self.writers.latest(path)
+        return bool(writer and writer.trace and writer.task.address != task.address and not writer.is_log)
+
+    def _holds(self, trace: str) -> bool:
+        return (basis := self.store.trace(trace)) is not None and self.resuming.holds(basis.trace)
 
     def _below(self, files: FileReport) -> list[str]:
         """The known outputs that would be in the folders that a task listed, were they not missing."""
@@ -159,7 +118,8 @@ class Outputs:
             if folders.intersection(with_folders(path)[1:]) and not self.disk.status(path)
         ]
 
-    def _content(self, path: str, files: FileReport) -> str | None:
+    def content(self, path: str, files: FileReport) -> str | None:
+        """As the task found it."""
         return self.disk.link(path) or (files.read[path] if path in files.read else self.disk.content(path))
 
     def _use_unfinished(
@@ -168,17 +128,17 @@ class Outputs:
         if trace is None:
             raise OlderOutput(task.label, path)
         settled.handled.add(path)
-        settled.trace |= trace | {Dependency(On.MADE, path): self._content(path, files)}
+        settled.trace |= trace | {Dependency(On.MADE, path): self.content(path, files)}
 
     def _use(self, task: Task, path: str, writers: list[Writer], settled: Settled, files: FileReport) -> None:
-        found = self._content(path, files)
+        found = self.content(path, files)
         # What was read and then written again has no known digest. It is taken for the latest writer's.
         writer = next((each for each in writers if found in (each.digest, UNSURE) and each.trace), None)
         others = [each for each in writers if each.task != task.id and each.trace and not each.stands_alone]
         if writer is None:
             is_authors = found is not None and any(each.was_missing for each in writers)
             wanted = (
-                each.task for each in others if not is_authors and not self.is_in_place(each.task, path)
+                each.task for each in others if not is_authors and self._must_be_remade(each.task, path)
             )
             if producer := next(wanted, None):
                 settled.to_remake[producer] = path
@@ -232,7 +192,9 @@ class Outputs:
         elif path in report.written_on_import and (output.was_missing or not task.kind.computes):
             code = self.tracer.on_import(report)
         else:
-            return Writer(task.id, output.digest, whole, output.was_missing)
+            return Writer(
+                task.id, output.digest, whole, output.was_missing, is_log=path in report.files.appended
+            )
         data = {each: found for each, found in trace.items() if KINDS[each.kind].nature is Nature.DATA}
         return Writer(task.id, output.digest, self.store.save_trace(code | data), True, stands_alone=True)
 

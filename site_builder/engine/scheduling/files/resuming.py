@@ -12,7 +12,7 @@ from site_builder.engine.dependencies.environment import in_capitals, vocabulary
 from site_builder.engine.dependencies.far_outputs import is_named, places_named
 from site_builder.engine.dependencies.freshness import Freshness
 from site_builder.engine.dependencies.tracing import Tracer, setting_words
-from site_builder.engine.scheduling.files.looks import trace_of_looks
+from site_builder.engine.scheduling.files.looks import made_by_tasks, trace_of_looks
 from site_builder.engine.store.cache import ResultFile
 from site_builder.engine.store.journal import JOURNALS, STAMP, Journal, journal_path
 from site_builder.engine.store.lines import writing
@@ -122,7 +122,11 @@ class Resuming:
     def _trace(self, journal: Journal) -> Trace:
         stamps, entries = journal.entries()
         trace = {each: found for each, found in entries.items() if not self._is_own_work(each)}
-        trace |= trace_of_looks(journal, self._journals(), self.tracer.present)
+        made = made_by_tasks(self._journals(), self.tracer.present)
+        trace = {
+            each: found for each, found in trace.items() if each.kind != On.GUESS or each.subject not in made
+        }
+        trace |= trace_of_looks(journal, made, self.tracer.present)
         for stamp in stamps or [""]:
             code = self.store.trace(stamp)
             trace |= code.trace if code else {Dependency(On.TRACKER): UNSURE}

@@ -47,8 +47,8 @@ class Watcher(Protocol):
     def note(self, *words: str) -> None:
         """Adds a line to the report's notes. It works in a forked child too."""
 
-    def changed(self) -> set[str]:
-        """The files that the task has written, made or removed so far."""
+    def changes(self, since: int) -> list[tuple[str, bool]]:
+        """From this place on, the list of what the task has written, made or removed. True marks a log."""
 
     def report(self) -> FileReport:
         """Also pauses the calling thread."""

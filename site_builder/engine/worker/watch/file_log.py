@@ -36,6 +36,7 @@ class FileLog:
 
     def _reset(self, report: FileReport) -> None:
         self.seen = report
+        self.changes = [(name, name in report.appended) for name in report.changed]  # as `Watcher` has them
         self._opened: dict[str, Signature | None] = {}  # for reading, as they were then
         self._opened_folders: dict[str, list[str] | None] = {}  # as files are: to be listed, or to be synced
         self._written: dict[str, int] = {}  # how often each was opened to be written, logs aside
@@ -68,8 +69,9 @@ class FileLog:
                 self.seen.packages.add(package)
         elif mode is Mode.LIBRARY and not self.places.is_settings(name):
             return
-        elif database_of(path):
-            if path.endswith(WRITE_AHEAD) and name.removesuffix(WRITE_AHEAD) not in self._own:
+        elif database := database_of(path):
+            is_input = self.places.name(database, is_relative) and name[: -len(WRITE_AHEAD)] not in self._own
+            if path.endswith(WRITE_AHEAD) and is_input:
                 self._read(name)  # it holds the latest changes
         elif "__pycache__" in name:
             if action is Action.OPEN and (bytecode := BYTECODE.fullmatch(name)):
@@ -146,6 +148,8 @@ class FileLog:
         for name, before in self._opened.items():
             is_same = self.disk.signature(name) == before
             seen.read[name] = self.disk.content(name) if is_same else UNSURE
+            if not is_same and name.removesuffix(WRITE_AHEAD) in seen.changed:
+                seen.changed.add(name)
             if is_same and before and name in self._written and not self.disk.link(name):
                 # It was opened for writing, as a database is, but was only read.
                 self._written.pop(name, None)
@@ -188,9 +192,9 @@ class FileLog:
         if flags & (os.O_WRONLY | os.O_RDWR):
             is_new = bool(flags & os.O_CREAT) and self.disk.status(name) is None
             if flags & os.O_APPEND and not is_new and name not in self._own:  # a log, which others add to
-                self._change(name)
+                self._change(name, appends=True)
             elif is_new or flags & os.O_TRUNC or name in self._own:
-                self._write(name, process)
+                self._write(name, process, appends=bool(flags & os.O_APPEND))
             else:  # SQLite opens a database so even to read it. The report will tell whether it has changed
                 self._change(name)
                 self._written.setdefault(name, 1)
@@ -222,13 +226,19 @@ class FileLog:
         elif not os.path.isabs(name) and not name.startswith("~/") and self.disk.status(name):
             self._downloads.read_data()
 
-    def _change(self, name: str) -> None:
+    def _change(self, name: str, appends: bool = False) -> None:
+        """A file is a log for as long as the task has only appended to it."""
+        if appends and (name not in self.seen.changed or name in self.seen.appended):
+            self.seen.appended.add(name)
+        else:
+            self.seen.appended.discard(name)
+        self.changes.append((name, name in self.seen.appended))
         if self._journal and name not in self.seen.changed:
             self._journal.note(CHANGED, name)
         self.seen.changed.add(name)
 
-    def _write(self, name: str, process: int) -> None:
-        self._change(name)
+    def _write(self, name: str, process: int, appends: bool = False) -> None:
+        self._change(name, appends)
         self._written[name] = self._written.get(name, 0) + 1
         may_be_download = self._downloads.wrote(name, process, self._written[name] == 1)
         if self._journal and self._written[name] <= 2 and not may_be_download and not name.startswith("~/"):

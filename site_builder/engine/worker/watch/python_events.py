@@ -83,9 +83,8 @@ class PythonWatcher:
     def note(self, *words: str) -> None:
         self._quietly(self.log.note, words)
 
-    def changed(self) -> set[str]:
-        with self._lock:
-            return set(self.log.seen.changed)
+    def changes(self, since: int) -> list[tuple[str, bool]]:
+        return self.log.changes[since:]
 
     def report(self) -> FileReport:
         self.set_mode(Mode.PAUSED)

@@ -96,6 +96,8 @@ class Reflection:
             is_plain_read = type(path) is str and not flags & WRITING and not path.endswith(".py")
             if not is_plain_read and isinstance(path, str | os.PathLike) and self.tracker.mode is Mode.TASK:
                 self._opened(os.fsdecode(path), flags)
+        elif event == "sqlite3.connect":
+            self.has_opened_to_write = True
         elif event == "http.client.send" and isinstance(args[1], bytes):
             self._requested(args[0].host, args[1][:300])
 

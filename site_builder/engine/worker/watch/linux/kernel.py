@@ -70,16 +70,16 @@ class KernelWatcher:
     def note(self, *words: str) -> None:
         _hint("note", *words)
 
-    def changed(self) -> set[str]:
-        return cast(set[str], self._ask("changed"))
+    def changes(self, since: int) -> list[tuple[str, bool]]:
+        return cast(list[tuple[str, bool]], self._ask("changes", str(since)))
 
     def report(self) -> FileReport:
         self._thread.mode = Mode.PAUSED
         return cast(FileReport, self._ask("report"))
 
-    def _ask(self, question: str) -> object:
+    def _ask(self, *question: str) -> object:
         with self._lock:  # a task may have threads
-            _hint(question)
+            _hint(*question)
             return pickle.load(self._reports)
 
 
@@ -221,7 +221,7 @@ class KernelEvents:
             self.log.keep_journal()
         elif verb == "note":
             self.log.note(words)
-        elif verb == "changed":
-            self._answer = lambda: self.log.seen.changed
+        elif verb == "changes":
+            self._answer = lambda: self.log.changes[int(words[0]) :]
         elif verb == "report":
             thread.mode, self._answer = Mode.PAUSED, self.log.report
