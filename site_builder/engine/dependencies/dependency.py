@@ -45,6 +45,9 @@ class On(enum.StrEnum):
     PRODUCT = "product"
 
 
+BY_CONTENT = (On.FILE, On.GUESS, On.MADE)  # the kinds whose digest is that of a file
+
+
 class Dependency(NamedTuple):
     kind: str  # one of `On`, unless another release stored it
     subject: str = ""

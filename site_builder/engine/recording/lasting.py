@@ -2,13 +2,13 @@
 
 import posixpath
 
-from site_builder.engine.dependencies.dependency import Dependency, On, Trace
+from site_builder.engine.dependencies.dependency import BY_CONTENT, Dependency, On, Trace
 from site_builder.engine.dependencies.kinds import KINDS, Nature
 from site_builder.engine.scheduling.scheduler import Scheduler
 from site_builder.sources.snapshot import relative
 from site_builder.sources.syntax import GRID, OPTIONS
 
-CONTENTS = (On.FILE, On.GUESS, On.MADE, On.EXISTS, On.SIZE, On.LINK)
+CONTENTS = (*BY_CONTENT, On.EXISTS, On.SIZE, On.LINK)
 LISTINGS = (On.LIST, On.OTHERS, On.DATA)
 
 

@@ -7,7 +7,14 @@ from pathlib import Path
 
 from site_builder.data.experiments import Experiment
 from site_builder.engine.dependencies import reasons
-from site_builder.engine.dependencies.dependency import Dependency, On, Trace, trace_from_json, trace_to_json
+from site_builder.engine.dependencies.dependency import (
+    BY_CONTENT,
+    Dependency,
+    On,
+    Trace,
+    trace_from_json,
+    trace_to_json,
+)
 from site_builder.engine.dependencies.folders import NO_DATA, joined
 from site_builder.engine.dependencies.kinds import KINDS, Nature
 from site_builder.engine.dependencies.present import Present
@@ -168,7 +175,7 @@ class Records:
             return self.values_of(dependency.subject) not in (None, then)
         if kind.nature is not Nature.DATA or self.present.current(dependency) in (None, then):
             return False
-        is_content = dependency.kind in (On.FILE, On.GUESS, On.MADE)
+        is_content = dependency.kind in BY_CONTENT
         return not (is_content and then in self.present.disk.with_other_line_ends(dependency.subject))
 
     def _refuse_or_mark(self, path: Path, task: Task, cause: str, can_be_shown: bool) -> None:

@@ -16,10 +16,10 @@ def made_by_tasks(unfinished: Iterable[Journal], present: Present) -> set[str]:
     return present.folders.written_paths().union(*map(with_folders, changed))
 
 
-def trace_of_looks(journal: Journal, made: set[str], present: Present) -> Trace:
+def trace_of_looks(journal: Journal, entries: Trace, made: set[str], present: Present) -> Trace:
     """What tasks have `made` does not count. Outside the project, only the folders of files read do."""
     folders, disk = present.folders, present.disk
-    read = {posixpath.dirname(path) for path in subjects(journal.entries()[1], On.FILE)}
+    read = {posixpath.dirname(path) for path in subjects(entries, On.FILE)}
     around_data = set().union(*map(with_folders, read))
 
     def counts(path: str) -> bool:

@@ -20,8 +20,9 @@ class Overlaps:
 
     @contextlib.contextmanager
     def running(self, task: Task) -> Iterator[None]:
-        with self._lock:
-            self._running.update({task.id: set()} if task.kind == Kind.STEP else {})
+        if task.kind == Kind.STEP:
+            with self._lock:
+                self._running[task.id] = set()
         try:
             yield
         finally:

@@ -126,7 +126,7 @@ class Resuming:
         trace = {
             each: found for each, found in trace.items() if each.kind != On.GUESS or each.subject not in made
         }
-        trace |= trace_of_looks(journal, made, self.tracer.present)
+        trace |= trace_of_looks(journal, entries, made, self.tracer.present)
         for stamp in stamps or [""]:
             code = self.store.trace(stamp)
             trace |= code.trace if code else {Dependency(On.TRACKER): UNSURE}

@@ -10,7 +10,7 @@ import posixpath
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from site_builder.engine.dependencies.dependency import UNSURE, Dependency, On, Trace
+from site_builder.engine.dependencies.dependency import BY_CONTENT, UNSURE, Dependency, On, Trace
 from site_builder.engine.dependencies.folders import with_folders
 from site_builder.engine.dependencies.freshness import step_of
 from site_builder.engine.dependencies.kinds import KINDS, Nature
@@ -19,7 +19,6 @@ from site_builder.engine.store.cache import StoredResult
 from site_builder.engine.tasks import Kind, TaskId
 from site_builder.sources.snapshot import relative
 
-CONTENTS = (On.FILE, On.GUESS, On.MADE)
 STATES = (On.EXISTS, On.SIZE, On.MTIME, On.LINK)
 
 
@@ -37,12 +36,12 @@ class Used:
     def __init__(self, trace: Trace, present: Present) -> None:
         self.trace, self._present = trace, present
         self.read_in: dict[str, list[str]] = {}  # the files that it read, by folder
-        for path in (each.subject for each, seen in trace.items() if each.kind in CONTENTS and seen):
+        for path in (each.subject for each, seen in trace.items() if each.kind in BY_CONTENT and seen):
             self.read_in.setdefault(_folder(path), []).append(path)
         self._suffixes = {folder: set(map(_suffix, paths)) for folder, paths in self.read_in.items()}
 
     def has(self, path: str) -> bool:
-        return any(Dependency(kind, path) in self.trace for kind in CONTENTS)
+        return any(Dependency(kind, path) in self.trace for kind in BY_CONTENT)
 
     def lists(self, path: str) -> bool:
         """Whether it would come upon this file, as it has listed the folder, and reads files of this sort."""
@@ -52,7 +51,7 @@ class Used:
 
     def ways(self, path: str, is_log: bool) -> list[Dependency]:
         """In which it has used a path. That it read a log is too wild a guess."""
-        ways = [each for kind in (*CONTENTS, *STATES) if (each := Dependency(kind, path)) in self.trace]
+        ways = [each for kind in (*BY_CONTENT, *STATES) if (each := Dependency(kind, path)) in self.trace]
         ways = [
             each for each in ways if not (is_log and (each.kind == On.GUESS or self.trace[each] == UNSURE))
         ]
@@ -115,7 +114,7 @@ class StepFiles:
         used, others = self.used_by(step), dict[str, TaskId]()
         has_other_names = functools.cache(lambda folder: not used.is_so(Dependency(On.LIST, folder)))
         for path, (*_, version) in written.items():
-            seen = {used.trace.get(Dependency(kind, path), version.digest) for kind in CONTENTS}
+            seen = {used.trace.get(Dependency(kind, path), version.digest) for kind in BY_CONTENT}
             is_unread = not used.has(path) and used.lists(path)
             was_missed = is_unread and (not self.present.disk.status(path) or has_other_names(_folder(path)))
             if was_missed or seen != {version.digest}:
