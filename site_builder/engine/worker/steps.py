@@ -144,8 +144,10 @@ class Steps:
         """None if the step fails in a way that the trial tolerates, so that the trial meets that itself."""
         dependency = Dependency(On.STEP, f"{task.address} {task.key}")
         known = self._supplied.pop(dependency, None)
-        writers = [each for each, supplied in self._supplied.items() if supplied.writes]
-        self._changes += self.tracker.watcher.changes(since=len(self._changes))
+        writers = [each for each, supplied in self._supplied.copy().items() if supplied.writes]
+        heard = len(self._changes)  # a trial's threads may call steps side by side
+        news = self.tracker.watcher.changes(since=heard)
+        self._changes[heard : heard + len(news)] = news
         changed = (
             known.watched | dict(self._changes[self._told[dependency] :]) if known else dict(self._changes)
         )
